@@ -1,0 +1,77 @@
+//! What the gateway answers. Every call carries `Authorization: Bearer TOKEN`.
+//!
+//! | call | answer |
+//! |---|---|
+//! | `GET /api/status` | [`Status`] |
+//! | `POST /api/jobs` with a [`Job`](crate::Job) | [`Accepted`] |
+//! | `GET /api/jobs/ID/events?from=N` | one [`Event`] a line, from the Nth to `Finished`; an empty line is a heartbeat |
+//! | `POST /api/jobs/ID/cancel` | nothing; the events tell the rest |
+//!
+//! Any other status than 2xx comes with a [`Refusal`].
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub version: String,
+    pub sandbox: bool,
+    /// Values for parameters that have none. A sandbox offers `examples`, its folder of example data.
+    pub parameters: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accepted {
+    pub id: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub error: String,
+}
+
+/// A `step` is an index into the job's steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "camelCase")]
+pub enum Event {
+    /// The job has not begun: others are ahead of it, or the engine is starting.
+    Waiting { reason: String },
+    Step { step: usize, state: StepState },
+    Progress { step: usize, fraction: f64 },
+    Log { step: usize, line: String },
+    Warning { step: usize, node: Option<String>, message: String },
+    Written { step: usize, rows: u64 },
+    Rows { step: usize, columns: Vec<String>, rows: Vec<Vec<Option<String>>> },
+    /// The last event. `published` names the nodes whose publishing steps succeeded.
+    Finished { outcome: Outcome, published: Vec<String> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum StepState {
+    Running,
+    Succeeded,
+    Failed,
+    Cancelled,
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum Outcome {
+    Succeeded,
+    Failed(Failure),
+    Cancelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub step: Option<usize>,
+    pub node: Option<String>,
+    /// The cause, in a line or two.
+    pub message: String,
+    /// The engine's whole text, where it says more.
+    pub detail: Option<String>,
+}

@@ -1,0 +1,101 @@
+//! A compiled job: all that the gateway is told about a workflow.
+
+use serde::{Deserialize, Serialize};
+
+/// The version of [`Job`] that this release writes and runs.
+pub const JOB_VERSION: u32 = 1;
+
+/// A guard stops a statement by handing Java a regular expression that cannot compile: `* [NODE] MESSAGE`.
+/// HiveQL has no other way to fail with words, and Java quotes the whole pattern in its error.
+pub const GUARD_PREFIX: &str = "* [";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Job {
+    pub version: u32,
+    pub name: String,
+    /// Each step comes after the steps that it needs.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Step {
+    pub title: String,
+    /// The node that an error belongs to, unless the error itself points at another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    pub role: Role,
+    /// Indexes of the steps that must have succeeded first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<usize>,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Role {
+    /// Settings and table definitions. May be repeated.
+    Prepare,
+    /// Reads only, and fails where the data is not as declared. May be repeated.
+    Check,
+    /// Writes what only this job reads. May be repeated.
+    Stage,
+    /// Changes what others see. Never repeated blindly.
+    Publish,
+    /// Fetches the first rows of a store. Its failure is only a warning.
+    Show,
+    /// Runs even after a failure or a cancel, once the steps that it needs have succeeded.
+    CleanUp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
+pub enum Action {
+    /// Steps with the same `connection` share one Hive session, and so its settings and temporary tables.
+    Hive { connection: u32, statements: Vec<Statement> },
+}
+
+/// One HiveQL statement, with its parameters bound and no final semicolon.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Statement {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Purpose::is_work")]
+    pub purpose: Purpose,
+    /// What a failure of this statement means, for where the engine's own words do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_failure: Option<String>,
+    /// The nodes that the lines of `text` came from, in order of line.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    /// Must succeed. Any rows are ignored.
+    #[default]
+    Work,
+    /// A `SET key=value` that right rows depend on: the run stops unless the server takes it.
+    NeededSetting,
+    /// A setting that only helps: a refusal is a warning.
+    Hint,
+    /// Each row that it returns is the text of a warning.
+    Warnings,
+    /// Its rows are shown to the user.
+    Rows,
+}
+
+impl Purpose {
+    fn is_work(&self) -> bool {
+        *self == Self::Work
+    }
+}
+
+/// From `line` (counted from 1) up to the next origin, a statement's text came from `node`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub line: u32,
+    pub node: String,
+}

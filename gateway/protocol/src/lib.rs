@@ -1,0 +1,7 @@
+//! The jobs and events that the compiler, the editor, the command line and the gateway exchange.
+
+mod event;
+mod job;
+
+pub use event::*;
+pub use job::*;
