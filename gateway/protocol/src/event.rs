@@ -6,12 +6,16 @@
 //! | `POST /api/jobs` with a [`Job`](crate::Job) | [`Accepted`] |
 //! | `GET /api/jobs/ID/events?from=N` | one [`Event`] a line, from the Nth to `Finished`; an empty line is a heartbeat |
 //! | `POST /api/jobs/ID/cancel` | nothing; the events tell the rest |
+//! | `POST /api/stop` | nothing; a sandbox cancels its jobs and exits, or with `?idle` exits once it has none |
 //!
 //! Any other status than 2xx comes with a [`Refusal`].
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+
+/// The longest that a stream of events stays silent.
+pub const HEARTBEAT_SECONDS: u64 = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,0 +1,99 @@
+//! The client side of `drover run` and `drover sandbox`.
+
+mod local;
+mod report;
+mod table;
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use drover_client::{Client, TOKEN_VARIABLE};
+use drover_protocol::{Event, Job, Outcome};
+use tokio::signal::unix::{SignalKind, signal};
+
+pub use local::SandboxCommand;
+use report::{Report, harmless};
+
+const WRONG_CALL: u8 = 2;
+
+#[derive(clap::Args)]
+pub struct RunOptions {
+    /// The address that a gateway printed, or its URL with the token in DROVER_TOKEN [default: the local sandbox]
+    #[arg(long, value_name = "URL", env = "DROVER_GATEWAY", hide_env_values = true)]
+    gateway: Option<String>,
+
+    /// Show the engine's log, and its whole text of an error
+    #[arg(long)]
+    log: bool,
+}
+
+/// Runs `job` to its end. With `json`, standard output gets the gateway's events, one a line.
+pub fn run(job: &Job, options: &RunOptions, json: bool) -> ExitCode {
+    match call(options, async |client| follow(client, job, Report::new(job, json, options.log)).await) {
+        Ok(Outcome::Succeeded) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed(_) | Outcome::Cancelled) => ExitCode::FAILURE,
+        Err(code) => code,
+    }
+}
+
+/// The gateway's values for parameters that have none. On an error, the user has been told.
+pub fn offered_parameters(options: &RunOptions) -> Result<BTreeMap<String, String>, ExitCode> {
+    call(options, async |client| Ok(client.status().await?.parameters))
+}
+
+pub fn sandbox(command: SandboxCommand) -> ExitCode {
+    block_on(command.perform()).unwrap_or_else(|code| code)
+}
+
+fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T, ExitCode> {
+    let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
+    let named = options.gateway.as_ref().map(|address| Client::new(address, token.as_deref()));
+    let named = named.transpose().map_err(|error| complain(&error, WRONG_CALL.into()))?;
+    block_on(async {
+        match named {
+            Some(client) => work(&client).await,
+            None => work(&local::find_or_start().await?.client()?).await,
+        }
+    })
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T, ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime
+        .map_err(Into::into)
+        .and_then(|runtime| runtime.block_on(work))
+        .map_err(|error| complain(&error, ExitCode::FAILURE))
+}
+
+fn complain(error: &anyhow::Error, code: ExitCode) -> ExitCode {
+    eprintln!("error: {}", harmless(&format!("{error:#}")));
+    code
+}
+
+/// A first signal cancels the job and waits for its clean-up. A second one stops waiting.
+async fn follow(client: &Client, job: &Job, mut report: Report<'_>) -> Result<Outcome> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signalled = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
+    let id = client.submit(job).await?;
+    let mut events = client.events(&id);
+    let mut cancelled = false;
+    loop {
+        tokio::select! {
+            event = events.next() => {
+                let event = event.context("the job's outcome is unknown")?;
+                report.show(&event);
+                if let Event::Finished { outcome, .. } = event {
+                    return Ok(outcome);
+                }
+            }
+            () = signalled() => {
+                if std::mem::replace(&mut cancelled, true) {
+                    bail!("stopped waiting; the gateway goes on cancelling the job");
+                }
+                report.say("Cancelling. Press Ctrl-C again to stop waiting.");
+                client.cancel(&id).await.context("the job may still be running")?;
+            }
+        }
+    }
+}

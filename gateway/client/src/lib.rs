@@ -1,0 +1,10 @@
+//! Finds and calls a Drover gateway. The command line, the tests and the gateway itself share this.
+
+mod client;
+mod home;
+
+pub use client::{Client, Events};
+pub use home::{ALREADY_RUNNING, Home, RunningSandbox};
+
+/// The environment variable that holds a gateway's token.
+pub const TOKEN_VARIABLE: &str = "DROVER_TOKEN";

@@ -1,0 +1,215 @@
+//! Thrift's binary protocol, as a tree of values. Unknown fields cost nothing, so any server version decodes.
+
+const VERSION: u32 = 0x8001_0000;
+const MAX_DEPTH: usize = 32;
+/// A value takes more room decoded than encoded, so the size of a message alone does not bound memory.
+const MAX_VALUES: usize = 4_000_000;
+
+pub const CALL: u8 = 1;
+pub const REPLY: u8 = 2;
+
+const STOP: u8 = 0;
+const BOOL: u8 = 2;
+const BYTE: u8 = 3;
+const DOUBLE: u8 = 4;
+const I16: u8 = 6;
+const I32: u8 = 8;
+const I64: u8 = 10;
+const BYTES: u8 = 11;
+const STRUCT: u8 = 12;
+const MAP: u8 = 13;
+const SET: u8 = 14;
+const LIST: u8 = 15;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    Byte(i8),
+    Double(f64),
+    I16(i16),
+    I32(i32),
+    I64(i64),
+    Bytes(Vec<u8>),
+    Struct(Vec<(i16, Value)>),
+    Map(Vec<(Value, Value)>),
+    List(Vec<Value>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message {
+    pub kind: u8,
+    pub method: String,
+    pub sequence: i32,
+    pub body: Value,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Malformed(pub &'static str);
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Bytes(text.into())
+    }
+}
+
+impl Value {
+    pub fn field(&self, id: i16) -> Option<&Value> {
+        self.fields().iter().find(|(own, _)| *own == id).map(|(_, value)| value)
+    }
+
+    pub fn fields(&self) -> &[(i16, Value)] {
+        if let Self::Struct(fields) = self { fields } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Value] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        if let Self::Bytes(bytes) = self { bytes } else { &[] }
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(self.bytes()).into_owned()
+    }
+
+    pub fn integer(&self) -> Option<i64> {
+        match *self {
+            Self::Byte(number) => Some(number.into()),
+            Self::I16(number) => Some(number.into()),
+            Self::I32(number) => Some(number.into()),
+            Self::I64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn code(&self) -> u8 {
+        match self {
+            Self::Bool(_) => BOOL,
+            Self::Byte(_) => BYTE,
+            Self::Double(_) => DOUBLE,
+            Self::I16(_) => I16,
+            Self::I32(_) => I32,
+            Self::I64(_) => I64,
+            Self::Bytes(_) => BYTES,
+            Self::Struct(_) => STRUCT,
+            Self::Map(_) => MAP,
+            Self::List(_) => LIST,
+        }
+    }
+
+    /// An empty collection is written as one of strings, the only kind that a request holds.
+    fn write(&self, out: &mut Vec<u8>) {
+        let length = |count: usize| (count as u32).to_be_bytes();
+        match self {
+            Self::Bool(flag) => out.push((*flag).into()),
+            Self::Byte(number) => out.extend(number.to_be_bytes()),
+            Self::Double(number) => out.extend(number.to_be_bytes()),
+            Self::I16(number) => out.extend(number.to_be_bytes()),
+            Self::I32(number) => out.extend(number.to_be_bytes()),
+            Self::I64(number) => out.extend(number.to_be_bytes()),
+            Self::Bytes(bytes) => {
+                out.extend(length(bytes.len()));
+                out.extend(bytes);
+            }
+            Self::Struct(fields) => {
+                for (id, value) in fields {
+                    out.push(value.code());
+                    out.extend(id.to_be_bytes());
+                    value.write(out);
+                }
+                out.push(STOP);
+            }
+            Self::Map(entries) => {
+                out.extend(entries.first().map_or([BYTES; 2], |(key, value)| [key.code(), value.code()]));
+                out.extend(length(entries.len()));
+                for (key, value) in entries {
+                    key.write(out);
+                    value.write(out);
+                }
+            }
+            Self::List(items) => {
+                out.push(items.first().map_or(BYTES, Self::code));
+                out.extend(length(items.len()));
+                items.iter().for_each(|item| item.write(out));
+            }
+        }
+    }
+}
+
+impl Message {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut out = (VERSION | u32::from(self.kind)).to_be_bytes().to_vec();
+        Value::from(self.method.as_str()).write(&mut out);
+        out.extend(self.sequence.to_be_bytes());
+        self.body.write(&mut out);
+        out
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
+        let mut reader = Reader { rest: bytes, values: 0 };
+        let header = u32::from_be_bytes(reader.take()?);
+        if header & !0xff != VERSION {
+            return Err(Malformed("it is not in Thrift's binary protocol"));
+        }
+        let method = reader.value(BYTES, 0)?.text();
+        let sequence = i32::from_be_bytes(reader.take()?);
+        Ok(Self { kind: header as u8, method, sequence, body: reader.value(STRUCT, 0)? })
+    }
+}
+
+struct Reader<'a> {
+    rest: &'a [u8],
+    values: usize,
+}
+
+const CUT_OFF: Malformed = Malformed("it is cut off");
+
+impl Reader<'_> {
+    fn take<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
+        let (bytes, rest) = self.rest.split_first_chunk().ok_or(CUT_OFF)?;
+        self.rest = rest;
+        Ok(*bytes)
+    }
+
+    fn length(&mut self) -> Result<usize, Malformed> {
+        Ok(u32::from_be_bytes(self.take()?) as usize)
+    }
+
+    fn value(&mut self, code: u8, depth: usize) -> Result<Value, Malformed> {
+        self.values += 1;
+        if depth > MAX_DEPTH || self.values > MAX_VALUES {
+            return Err(Malformed("it is too deep or holds too many values"));
+        }
+        let depth = depth + 1;
+        Ok(match code {
+            BOOL => Value::Bool(self.take()? != [0]),
+            BYTE => Value::Byte(i8::from_be_bytes(self.take()?)),
+            DOUBLE => Value::Double(f64::from_be_bytes(self.take()?)),
+            I16 => Value::I16(i16::from_be_bytes(self.take()?)),
+            I32 => Value::I32(i32::from_be_bytes(self.take()?)),
+            I64 => Value::I64(i64::from_be_bytes(self.take()?)),
+            BYTES => {
+                let length = self.length()?;
+                Value::Bytes(self.rest.split_off(..length).ok_or(CUT_OFF)?.to_vec())
+            }
+            STRUCT => {
+                let mut fields = Vec::new();
+                while let [code @ 1..=u8::MAX] = self.take()? {
+                    fields.push((i16::from_be_bytes(self.take()?), self.value(code, depth)?));
+                }
+                Value::Struct(fields)
+            }
+            MAP => {
+                let [key, value] = self.take()?;
+                let entries = (0..self.length()?).map(|_| Ok((self.value(key, depth)?, self.value(value, depth)?)));
+                Value::Map(entries.collect::<Result<_, _>>()?)
+            }
+            SET | LIST => {
+                let [item] = self.take()?;
+                Value::List((0..self.length()?).map(|_| self.value(item, depth)).collect::<Result<_, _>>()?)
+            }
+            _ => return Err(Malformed("it holds a value of an unknown type")),
+        })
+    }
+}

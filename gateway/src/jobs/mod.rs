@@ -1,0 +1,140 @@
+//! Takes jobs, queues them, and remembers the recent ones.
+
+mod failure;
+mod journal;
+mod runner;
+mod setting;
+mod statement;
+mod validate;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use drover_protocol::{Event, Job, Outcome};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+pub use journal::Journal;
+
+use crate::engine::Engine;
+use crate::limits;
+
+pub struct Jobs {
+    pub engine: Engine,
+    turns: Semaphore,
+    /// Oldest first.
+    entries: Mutex<VecDeque<Arc<Entry>>>,
+    unfinished: watch::Sender<Load>,
+    closing: CancellationToken,
+}
+
+pub struct Entry {
+    pub id: String,
+    pub journal: Journal,
+    pub cancel: CancellationToken,
+}
+
+#[derive(Default)]
+struct Load {
+    jobs: usize,
+    bytes: usize,
+}
+
+pub enum Rejection {
+    Invalid(String),
+    Unavailable(&'static str),
+}
+
+impl Jobs {
+    pub fn new(engine: Engine) -> Arc<Self> {
+        Arc::new(Self {
+            turns: Semaphore::new(engine.jobs_at_once()),
+            engine,
+            entries: Mutex::default(),
+            unfinished: watch::Sender::default(),
+            closing: CancellationToken::new(),
+        })
+    }
+
+    /// Queues the job that `json` holds, and returns its id.
+    pub fn submit(self: &Arc<Self>, json: &[u8]) -> Result<String, Rejection> {
+        let job = validate::parse(json).map_err(Rejection::Invalid)?;
+        if self.closing.is_cancelled() {
+            return Err(Rejection::Unavailable("the gateway is stopping"));
+        }
+        let bytes = json.len();
+        let admitted = self.unfinished.send_if_modified(|load| {
+            let fits = load.jobs < limits::QUEUED_JOBS && load.bytes + bytes <= limits::QUEUED_BYTES;
+            if fits {
+                *load = Load { jobs: load.jobs + 1, bytes: load.bytes + bytes };
+            }
+            fits
+        });
+        if !admitted {
+            return Err(Rejection::Unavailable("the queue is full: try again when a job has finished"));
+        }
+        let id = crate::random_hex::<8>();
+        let entry = Arc::new(Entry { id: id.clone(), journal: Journal::default(), cancel: self.closing.child_token() });
+        self.entries().push_back(entry.clone());
+        let jobs = self.clone();
+        tokio::spawn(async move {
+            jobs.run_in_turn(&job, &entry).await;
+            jobs.unfinished.send_modify(|load| *load = Load { jobs: load.jobs - 1, bytes: load.bytes - bytes });
+            jobs.forget_old();
+        });
+        Ok(id)
+    }
+
+    pub fn find(&self, id: &str) -> Option<Arc<Entry>> {
+        self.entries().iter().rev().find(|entry| entry.id == id).cloned()
+    }
+
+    /// Puts off [`Self::idle_for`], for a caller who is about to submit.
+    pub fn touch(&self) {
+        self.unfinished.send_modify(|_| ());
+    }
+
+    pub async fn idle_for(&self, time: Duration) {
+        let mut load = self.unfinished.subscribe();
+        loop {
+            let _ = load.wait_for(|load| load.jobs == 0).await;
+            if timeout(time, load.changed()).await.is_err() {
+                return;
+            }
+        }
+    }
+
+    /// Takes no more jobs, cancels those it has, and waits for their clean-up.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        self.idle_for(Duration::ZERO).await;
+    }
+
+    async fn run_in_turn(&self, job: &Job, entry: &Entry) {
+        if self.turns.available_permits() == 0 {
+            entry.journal.record(&Event::Waiting { reason: "Another job is running".to_owned() });
+        }
+        match entry.cancel.run_until_cancelled(self.turns.acquire()).await {
+            Some(_turn) => runner::run(job, &self.engine, entry).await,
+            None => runner::skip(job, entry, Outcome::Cancelled),
+        }
+    }
+
+    fn forget_old(&self) {
+        let mut entries = self.entries();
+        let (mut jobs, mut bytes) = (0, 0);
+        for index in (0..entries.len()).rev() {
+            let Some(size) = entries[index].journal.final_size() else { continue };
+            (jobs, bytes) = (jobs + 1, bytes + size);
+            if jobs > 1 && (jobs > limits::KEPT_JOBS || bytes > limits::KEPT_BYTES) {
+                entries.remove(index);
+            }
+        }
+    }
+
+    fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

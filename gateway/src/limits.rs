@@ -1,0 +1,33 @@
+//! What bounds the gateway's memory. `docs/gateway.md` lists these for users.
+
+const MIB: usize = 1 << 20;
+
+pub const JOB_BYTES: usize = 32 * MIB;
+pub const JOB_STEPS: usize = 100_000;
+pub const JOB_CONNECTIONS: usize = 16;
+
+/// Jobs that wait or run.
+pub const QUEUED_JOBS: usize = 256;
+pub const QUEUED_BYTES: usize = 128 * MIB;
+
+/// Finished jobs whose events can still be read.
+pub const KEPT_JOBS: usize = 256;
+pub const KEPT_BYTES: usize = 64 * MIB;
+
+/// For each job: its log and progress, and its rows and warnings.
+pub const LOG_BYTES: usize = 4 * MIB;
+pub const RESULT_BYTES: usize = 16 * MIB;
+
+/// For each statement.
+pub const ROWS: usize = 1000;
+pub const WARNINGS: usize = 100;
+
+/// A log line, a message or a shown value.
+pub const TEXT_BYTES: usize = 2000;
+/// The engine's whole text of a failure.
+pub const DETAIL_BYTES: usize = 64 << 10;
+
+/// Cuts `text` to `limit` bytes, and marks the cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    if text.len() <= limit { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }
+}

@@ -1,0 +1,88 @@
+//! The gateway's command line. Secrets come from the environment, since anyone can list a process's arguments.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Parser, Subcommand};
+
+const ENVIRONMENT: &str = "\
+Environment:
+  DROVER_TOKEN          The token that callers must give [default: a new one at each start]
+  DROVER_HIVE_PASSWORD  The password of --user
+  DROVER_HOME           The sandbox's tables, logs and address [default: ~/.local/share/drover]";
+
+/// Runs compiled Drover jobs on HiveServer2, and serves the editor.
+#[derive(Parser)]
+#[command(version, after_help = ENVIRONMENT, subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
+#[command(group = ArgGroup::new("engine").required(true))]
+pub struct Options {
+    /// Run jobs on this HiveServer2 (binary transport, SASL PLAIN)
+    #[arg(long, value_name = "HOST:PORT", group = "engine", value_parser = host_and_port)]
+    pub(crate) hive: Option<String>,
+
+    /// Run jobs on a local Hive, which is fetched with Maven on first use
+    #[arg(long, group = "engine")]
+    pub(crate) sandbox: bool,
+
+    /// Who logs in to Hive
+    #[arg(long, env = "DROVER_HIVE_USER", default_value = "drover")]
+    pub(crate) user: String,
+
+    /// How long Hive may be unresponsive before a job fails
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    pub(crate) hive_timeout: u64,
+
+    /// The port to listen on, on 127.0.0.1; 0 takes any free one
+    #[arg(long, default_value_t = 7411)]
+    pub(crate) port: u16,
+
+    /// Serve the editor from this folder
+    #[arg(long, value_name = "DIR")]
+    pub(crate) editor: Option<PathBuf>,
+
+    /// Let an editor at this origin call the gateway, such as https://drover.example.org
+    #[arg(long, value_name = "ORIGIN", value_parser = origin)]
+    pub(crate) allow_origin: Vec<String>,
+
+    /// Stop after so long without a job
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) idle: Option<u64>,
+
+    /// A setting for the sandbox's hive-site.xml
+    #[arg(long, value_name = "KEY=VALUE", conflicts_with = "hive", value_parser = key_and_value)]
+    pub(crate) hive_conf: Vec<(String, String)>,
+
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run Hive's own shell, connected to the running sandbox unless -u names a server
+    #[command(disable_help_flag = true)]
+    Beeline {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Fetch the sandbox's jars now, rather than on first use
+    Fetch,
+}
+
+fn host_and_port(text: &str) -> Result<String, &'static str> {
+    match text.rsplit_once(':') {
+        Some((host, port)) if !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok() => Ok(text.into()),
+        _ => Err("expected a host and a port, such as hive.example.org:10000"),
+    }
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let origin = text.trim_end_matches('/').to_ascii_lowercase();
+    match origin.split_once("://") {
+        Some(("http" | "https", host)) if !host.contains(['/', '*']) => Ok(origin),
+        _ => Err("expected a scheme and a host with no path, such as https://drover.example.org"),
+    }
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("expected KEY=VALUE")
+}

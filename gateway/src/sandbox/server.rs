@@ -1,0 +1,108 @@
+//! The files and the command line of the sandbox's HiveServer2.
+
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use tokio::time::sleep;
+
+use super::tether::Tethered;
+use super::{jars, java};
+use crate::hive::{Server, Session};
+
+const SITE: &str = include_str!("../../sandbox/hive.properties");
+const LOGGING: &str = include_str!("../../sandbox/hive-log4j2.properties");
+const JVM_OPTIONS: &str = include_str!("../../sandbox/hive.jvm");
+const START_TIME: Duration = Duration::from_secs(300);
+
+pub struct Setup {
+    pub folder: PathBuf,
+    pub port: u16,
+    /// The user's own, which win over ours.
+    pub settings: Vec<(String, String)>,
+}
+
+impl Setup {
+    pub fn launch(&self, class_path: &[PathBuf]) -> Result<Tethered> {
+        self.lay_out().with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let output = File::create(self.folder.join("jvm.log"))?;
+        let mut command = Tethered::command(java::tool("java"));
+        command
+            .args(java::options())
+            .args(["@conf/hive.jvm", "org.apache.hive.service.server.HiveServer2"])
+            .env("CLASSPATH", jars::join(&[&[self.folder.join("conf")], class_path].concat())?)
+            .envs([java::UTF8_LOCALE])
+            .current_dir(&self.folder)
+            .stdout(output.try_clone()?)
+            .stderr(output);
+        // Hive would read the settings of a cluster that the user has on this machine too.
+        for variable in ["HIVE_HOME", "HIVE_CONF_DIR", "METASTORE_HOME", "METASTORE_CONF_DIR", "HADOOP_HOME"] {
+            command.env_remove(variable);
+        }
+        Tethered::spawn(&mut command).context("cannot start Java")
+    }
+
+    pub async fn await_ready(&self, server: &Server) -> Result<()> {
+        let deadline = Instant::now() + START_TIME;
+        loop {
+            match Session::open(server).await {
+                Ok(_) => return Ok(fs::write(self.metastore_mark(), "")?),
+                Err(error) if Instant::now() > deadline => bail!("the sandbox's Hive did not start: {error}"),
+                Err(_) => sleep(Duration::from_millis(50)).await,
+            }
+        }
+    }
+
+    /// Why the server exited, as far as its logs tell.
+    pub fn last_words(&self) -> String {
+        let logs = ["hive.log", "jvm.log"].map(|name| fs::read_to_string(self.folder.join(name)).unwrap_or_default());
+        let cause = logs.iter().find_map(|log| log.lines().rev().find_map(|line| line.strip_prefix("Caused by: ")));
+        let cause = cause.or(logs[1].lines().last()).unwrap_or("it gave no reason");
+        format!("{cause} (see the logs in {})", self.folder.display())
+    }
+
+    /// Shows that the metastore was created to the end. Derby cannot open one that was not.
+    fn metastore_mark(&self) -> PathBuf {
+        self.folder.join("metastore.created")
+    }
+
+    fn lay_out(&self) -> Result<()> {
+        let (conf, temporary) = (self.folder.join("conf"), self.folder.join("tmp"));
+        let _ = fs::remove_dir_all(&temporary);
+        if !self.metastore_mark().exists() {
+            let _ = fs::remove_dir_all(self.folder.join("metastore"));
+        }
+        let scratch = temporary.join("scratch");
+        for folder in [&conf, &scratch] {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        }
+        // Hive insists on this. The folders above keep others out.
+        fs::set_permissions(scratch, Permissions::from_mode(0o733))?;
+        let site = self.site_file()?;
+        for (name, text) in [
+            ("hive-site.xml", site.as_str()),
+            ("tez-site.xml", &site),
+            ("core-site.xml", &site),
+            ("hive-log4j2.properties", LOGGING),
+            ("hive.jvm", JVM_OPTIONS),
+        ] {
+            fs::write(conf.join(name), text)?;
+        }
+        Ok(())
+    }
+
+    fn site_file(&self) -> Result<String> {
+        let folder = self.folder.to_str().context("the folder's name is not UTF-8")?;
+        let ours = SITE.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('='));
+        let ours = ours.map(|(key, value)| {
+            (key.to_owned(), value.replace("@PORT", &self.port.to_string()).replace("@FOLDER", folder))
+        });
+        let escape = |text: String| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let properties = ours.chain(self.settings.iter().cloned()).map(|(key, value)| {
+            format!("  <property><name>{}</name><value>{}</value></property>\n", escape(key), escape(value))
+        });
+        Ok(format!("<configuration>\n{}</configuration>\n", properties.collect::<String>()))
+    }
+}

@@ -1,0 +1,100 @@
+//! The life of a gateway: start, say where it is, serve, stop.
+
+use std::io::Write;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, future, io, process};
+
+use anyhow::{Context, Result, ensure};
+use drover_client::{Home, RunningSandbox, TOKEN_VARIABLE};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+
+use crate::engine::Engine;
+use crate::hive::Server;
+use crate::http::{self, Access, Service};
+use crate::jobs::Jobs;
+use crate::options::Options;
+use crate::sandbox::Sandbox;
+
+pub const PASSWORD_VARIABLE: &str = "DROVER_HIVE_PASSWORD";
+/// How long a stopping gateway waits for its jobs to clean up.
+const CLEAN_UP_TIME: Duration = Duration::from_secs(60);
+/// How long listeners get to receive the last events.
+const FAREWELL_TIME: Duration = Duration::from_millis(50);
+
+pub async fn serve(options: &Options) -> Result<()> {
+    if let Some(folder) = &options.editor {
+        ensure!(folder.join("index.html").is_file(), "--editor: there is no index.html in {}", folder.display());
+    }
+    let token = token()?;
+    let engine = engine(options).await?;
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
+        .await
+        .with_context(|| format!("cannot listen on port {} (--port chooses another)", options.port))?;
+    let url = format!("http://{}", listener.local_addr()?);
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signalled = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
+
+    if let Some(sandbox) = engine.sandbox() {
+        let (url, token, hive_port) = (url.clone(), token.clone(), sandbox.hive_port);
+        let running = RunningSandbox { url, token, pid: process::id(), hive_port, idle_seconds: options.idle };
+        sandbox.home.announce(&running).context("cannot write the sandbox's address")?;
+    }
+    writeln!(io::stdout(), "{url}/#token={token}")?;
+
+    let (jobs, stop) = (Jobs::new(engine), CancellationToken::new());
+    let access = Access { token, guests: options.allow_origin.clone() };
+    let service = Service { access, jobs: jobs.clone(), editor: options.editor.clone(), stop: stop.clone() };
+    tokio::spawn(http::serve(listener, Arc::new(service)));
+
+    let idle = async {
+        match options.idle {
+            Some(seconds) => jobs.idle_for(Duration::from_secs(seconds)).await,
+            None => future::pending().await,
+        }
+    };
+    tokio::select! { () = signalled() => (), () = stop.cancelled() => (), () = idle => () }
+
+    let sandbox = jobs.engine.sandbox();
+    sandbox.inspect(|sandbox| sandbox.home.withdraw());
+    tokio::select! { () = jobs.close() => (), () = signalled() => (), () = sleep(CLEAN_UP_TIME) => () }
+    if let Some(sandbox) = sandbox {
+        sandbox.stop().await;
+    }
+    sleep(FAREWELL_TIME).await;
+    Ok(())
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn token() -> Result<String> {
+    let token = variable(TOKEN_VARIABLE).unwrap_or_else(crate::random_hex::<24>);
+    ensure!(
+        token.chars().all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c)),
+        "{TOKEN_VARIABLE} is part of an address, so it may hold only letters, digits and - . _ ~"
+    );
+    Ok(token)
+}
+
+async fn engine(options: &Options) -> Result<Engine> {
+    let (user, timeout) = (options.user.clone(), Duration::from_secs(options.hive_timeout));
+    // A server that checks no password still refuses an empty one.
+    let no_password = || "none".to_owned();
+    Ok(match options.hive.clone() {
+        Some(address) => {
+            let password = variable(PASSWORD_VARIABLE).unwrap_or_else(no_password);
+            Engine::Site(Server { address, user, password, timeout })
+        }
+        None => {
+            let login = |address| Server { address, user, password: no_password(), timeout };
+            let takes_over = options.idle.is_none();
+            Engine::Sandbox(Sandbox::start(Home::from_environment()?, takes_over, &options.hive_conf, login).await?)
+        }
+    })
+}

@@ -1,0 +1,98 @@
+//! Starts real gateway processes for tests. Each has a temporary home, and all share the user's cache of jars.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use drover_client::{Client, Home, TOKEN_VARIABLE};
+use tempfile::TempDir;
+
+/// Dropping it kills the gateway, and so its Hive, and removes its home.
+pub struct Gateway {
+    /// `http://127.0.0.1:PORT`
+    pub url: String,
+    pub token: String,
+    process: Child,
+    program: PathBuf,
+    arguments: Vec<OsString>,
+    home: TempDir,
+}
+
+impl Gateway {
+    /// A sandbox that stops by itself after a while, should the test be killed. Jobs wait for its Hive to start.
+    pub fn sandbox(program: impl AsRef<Path>) -> Self {
+        Self::start(program, ["--sandbox", "--idle", "900"])
+    }
+
+    /// Runs `program`, which is `drover-gateway`, on a free port.
+    pub fn start(program: impl AsRef<Path>, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        let home = TempDir::with_prefix("drover-").expect("a temporary folder");
+        let program = program.as_ref().to_owned();
+        let arguments: Vec<OsString> = arguments.into_iter().map(|argument| argument.as_ref().to_owned()).collect();
+        let (process, url, token) = launch(&program, &arguments, home.path());
+        Self { url, token, process, program, arguments, home }
+    }
+
+    /// What the gateway printed: the editor's address, which `drover run --gateway` takes too.
+    pub fn address(&self) -> String {
+        format!("{}/#token={}", self.url, self.token)
+    }
+
+    pub fn client(&self) -> Client {
+        Client::new(&self.url, Some(&self.token)).expect("a valid address")
+    }
+
+    pub fn home(&self) -> Home {
+        Home::at(self.home.path())
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// A command whose local sandbox is this one.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        command(program, self.home.path())
+    }
+
+    /// Plain beeline, connected to this sandbox.
+    pub fn beeline(&self) -> Command {
+        let mut command = self.command(&self.program);
+        command.arg("beeline");
+        command
+    }
+
+    /// Sends SIGKILL.
+    pub fn kill(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+
+    /// Kills the gateway and starts another on the same home, with a new address.
+    pub fn restart(&mut self) {
+        self.kill();
+        (self.process, self.url, self.token) = launch(&self.program, &self.arguments, self.home.path());
+    }
+}
+
+impl Drop for Gateway {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+fn command(program: impl AsRef<OsStr>, home: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env("DROVER_HOME", home).env_remove(TOKEN_VARIABLE).env_remove("DROVER_GATEWAY");
+    command
+}
+
+fn launch(program: &Path, arguments: &[OsString], home: &Path) -> (Child, String, String) {
+    let process = command(program, home).args(["--port", "0"]).args(arguments).stdout(Stdio::piped()).spawn();
+    let mut process = process.unwrap_or_else(|error| panic!("cannot start {}: {error}", program.display()));
+    let mut line = String::new();
+    BufReader::new(process.stdout.take().expect("piped")).read_line(&mut line).expect("the gateway's output");
+    let (url, token) = line.trim_end().split_once("/#token=").expect("the gateway prints its address");
+    (process, url.to_owned(), token.to_owned())
+}
