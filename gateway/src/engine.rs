@@ -33,11 +33,4 @@ impl Engine {
             Self::Sandbox(sandbox) => sandbox.ready(waiting).await,
         }
     }
-
-    /// Gives up on whatever the server is doing. A site's server stops it when the connection drops.
-    pub async fn abandon(&self) {
-        if let Self::Sandbox(sandbox) = self {
-            sandbox.restart().await;
-        }
-    }
 }

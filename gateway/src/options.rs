@@ -48,6 +48,10 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS")]
     pub(crate) idle: Option<u64>,
 
+    /// Stop when standard input ends, and so with the program that started the gateway
+    #[arg(long)]
+    pub(crate) watch_stdin: bool,
+
     /// A setting for the sandbox's hive-site.xml
     #[arg(long, value_name = "KEY=VALUE", conflicts_with = "hive", value_parser = key_and_value)]
     pub(crate) hive_conf: Vec<(String, String)>,

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, future, io, process};
+use std::{env, future, io, process, thread};
 
 use anyhow::{Context, Result, ensure};
 use drover_client::{Home, RunningSandbox, TOKEN_VARIABLE};
@@ -51,6 +51,13 @@ pub async fn serve(options: &Options) -> Result<()> {
     let service = Service { access, jobs: jobs.clone(), editor: options.editor.clone(), stop: stop.clone() };
     tokio::spawn(http::serve(listener, Arc::new(service)));
 
+    if options.watch_stdin {
+        let stop = stop.clone();
+        thread::spawn(move || {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            stop.cancel();
+        });
+    }
     let idle = async {
         match options.idle {
             Some(seconds) => jobs.idle_for(Duration::from_secs(seconds)).await,

@@ -213,3 +213,89 @@ impl Reader<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::hive::rows;
+
+    fn value() -> impl Strategy<Value = Value> {
+        let leaf = prop_oneof![
+            any::<bool>().prop_map(Value::Bool),
+            any::<i8>().prop_map(Value::Byte),
+            any::<f64>().prop_map(Value::Double),
+            any::<i16>().prop_map(Value::I16),
+            any::<i32>().prop_map(Value::I32),
+            any::<i64>().prop_map(Value::I64),
+            vec(any::<u8>(), 0..20).prop_map(Value::Bytes),
+        ];
+        leaf.prop_recursive(5, 60, 5, |inner| {
+            // A collection has one type of item.
+            let alike = vec(inner.clone(), 0..6).prop_map(|mut items| {
+                let code = items.first().map(Value::code);
+                items.retain(|item| Some(item.code()) == code);
+                items
+            });
+            prop_oneof![
+                vec((-1..5_i16, inner), 0..5).prop_map(Value::Struct),
+                alike.clone().prop_map(Value::List),
+                (alike.clone(), alike).prop_map(|(keys, values)| Value::Map(keys.into_iter().zip(values).collect())),
+            ]
+        })
+    }
+
+    fn message() -> impl Strategy<Value = Message> {
+        (any::<u8>(), ".{0,12}", any::<i32>(), vec((0..5_i16, value()), 0..4)).prop_map(
+            |(kind, method, sequence, fields)| Message { kind, method, sequence, body: Value::Struct(fields) },
+        )
+    }
+
+    fn with_body(body: &[u8]) -> Vec<u8> {
+        [b"\x80\x01\x00\x02\0\0\0\x01m\0\0\0\x07", body].concat()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_message_decodes_to_itself(message in message()) {
+            prop_assert_eq!(Message::decode(&message.encode()), Ok(message));
+        }
+
+        #[test]
+        fn a_cut_message_is_refused(message in message(), cut: Index) {
+            let bytes = message.encode();
+            prop_assert_eq!(Message::decode(&bytes[..cut.index(bytes.len())]), Err(CUT_OFF));
+        }
+
+        #[test]
+        fn a_damaged_message_yields_no_more_than_it_holds(message in message(), place: Index, byte: u8) {
+            let mut bytes = message.encode();
+            *place.get_mut(&mut bytes) = byte;
+            if let Ok(decoded) = Message::decode(&bytes) {
+                prop_assert!(rows::decode(&decoded.body).map_or(0, |rows| rows.len()) <= bytes.len());
+                let decoded = Message { method: String::new(), ..decoded };
+                prop_assert!(decoded.encode().len() <= bytes.len());
+            }
+        }
+    }
+
+    #[test]
+    fn the_bytes_are_those_of_the_binary_protocol() {
+        let body = Value::Struct(vec![(1, Value::I32(-2)), (2, Value::List(vec!["a".into()]))]);
+        let message = Message { kind: REPLY, method: "m".to_owned(), sequence: 7, body };
+        assert_eq!(message.encode(), with_body(b"\x08\0\x01\xff\xff\xff\xfe\x0f\0\x02\x0b\0\0\0\x01\0\0\0\x01a\0"));
+    }
+
+    #[test]
+    fn claimed_lengths_and_depth_are_not_trusted() {
+        assert_eq!(Message::decode(&with_body(b"\x0f\0\x01\x0a\xff\xff\xff\xff")), Err(CUT_OFF));
+        let too_deep = Message::decode(&with_body(&b"\x0c\0\x01".repeat(100_000)));
+        assert_eq!(too_deep, Err(Malformed("it is too deep or holds too many values")));
+    }
+}

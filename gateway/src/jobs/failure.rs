@@ -1,31 +1,54 @@
-//! Finds the cause and the node in what Hive says about a failed statement.
+//! Why a statement did not succeed, and how that is put to the user.
 
-use drover_protocol::{Failure, GUARD_PREFIX, Purpose, Role, Statement, Step};
+use drover_protocol::{Failure, Purpose, Role, Statement, Step};
 
+use super::cause::{cause, guard, line};
 use crate::hive;
 use crate::limits::{DETAIL_BYTES, TEXT_BYTES, shorten};
 
 /// Hive's words for a refusal that says nothing about the data, whatever the statement was to find out.
-const DENIALS: [&str; 5] =
-    ["AccessControlException", "Permission denied", "Insufficient privileges", "Cannot modify", "this job needs "];
+const DENIALS: [&str; 4] = ["AccessControlException", "Permission denied", "Insufficient privileges", "Cannot modify"];
 
-pub fn explain(error: &hive::Error, index: usize, step: &Step, statement: Option<&Statement>) -> Failure {
-    let (node, message) = match (error, statement) {
-        (hive::Error::Refused(said), Some(statement)) => explain_refusal(said, step, statement),
-        (hive::Error::Refused(said), None) => (None, cause(said)),
-        (hive::Error::Lost(reason), Some(statement))
-            if step.role == Role::Publish && statement.purpose == Purpose::Work =>
-        {
-            (None, format!("{reason}; the write that was under way may or may not have been completed"))
+pub enum Stop {
+    /// Hive said no, in these words.
+    Refused(String),
+    /// The connection is gone, for this reason.
+    Lost(String),
+    /// Hive did not take a needed setting.
+    Unset(String),
+    Cancelled,
+    /// Cancelled in the middle of a call, so the session is of no more use and the server may still be at work.
+    Abandoned,
+}
+
+impl From<hive::Error> for Stop {
+    fn from(error: hive::Error) -> Self {
+        match error {
+            hive::Error::Refused(said) => Self::Refused(said),
+            hive::Error::Lost(reason) => Self::Lost(reason),
         }
-        (hive::Error::Lost(reason), _) => (None, reason.clone()),
-    };
-    let said = error.to_string();
-    Failure {
-        step: Some(index),
-        node: node.map(str::to_owned).or_else(|| step.node.clone()),
-        detail: (!message.contains(&said)).then(|| shorten(&said, DETAIL_BYTES)),
-        message: shorten(&message, TEXT_BYTES),
+    }
+}
+
+impl Stop {
+    /// `None` for a cancel, which is no failure.
+    pub fn explain(&self, index: usize, step: &Step, statement: Option<&Statement>) -> Option<Failure> {
+        let writes = step.role == Role::Publish && statement.is_some_and(|it| it.purpose == Purpose::Work);
+        let (node, message) = match (self, statement) {
+            (Self::Refused(said), Some(statement)) => explain_refusal(said, step, statement),
+            (Self::Refused(said), None) => (None, format!("Hive refused to open a session: {}", cause(said))),
+            (Self::Lost(reason), _) if writes => {
+                (None, format!("{reason}; the write that was under way may or may not have been completed"))
+            }
+            (Self::Lost(reason) | Self::Unset(reason), _) => (None, reason.clone()),
+            (Self::Cancelled | Self::Abandoned, _) => return None,
+        };
+        Some(Failure {
+            step: Some(index),
+            node: node.map(str::to_owned).or_else(|| step.node.clone()),
+            message: shorten(&message, TEXT_BYTES),
+            detail: if let Self::Refused(said) = self { Some(shorten(said, DETAIL_BYTES)) } else { None },
+        })
     }
 }
 
@@ -37,31 +60,4 @@ fn explain_refusal<'a>(said: &'a str, step: &'a Step, statement: &'a Statement) 
     let origin = line(said).and_then(|line| statement.origins.iter().rfind(|origin| origin.line <= line));
     let meaning = statement.on_failure.clone().filter(|_| !DENIALS.iter().any(|denial| said.contains(denial)));
     (origin.map(|origin| origin.node.as_str()), meaning.unwrap_or_else(|| cause(said)))
-}
-
-/// The node and message of a guard that fired. Errors also quote guards that did not, as part of an expression,
-/// but only Java's own report has the pattern on a line of its own.
-fn guard<'a>(said: &'a str, nodes: impl Iterator<Item = &'a str>) -> Option<(&'a str, &'a str)> {
-    let pattern = said.split("near index 0\n").skip(1).find_map(|rest| rest.strip_prefix(GUARD_PREFIX))?;
-    let pattern = pattern.split('\n').next()?;
-    // A name may hold `] ` itself.
-    let known = nodes.filter_map(|node| Some((node, pattern.strip_prefix(node)?.strip_prefix("] ")?)));
-    known.max_by_key(|(node, _)| node.len()).or_else(|| pattern.split_once("] "))
-}
-
-/// The line that a compile error points at. Other errors may quote data that looks like a position.
-fn line(said: &str) -> Option<u32> {
-    let (_, error) = said.lines().next()?.split_once("FAILED: ")?;
-    let error = error.strip_prefix("ParseException").or_else(|| error.strip_prefix("SemanticException"))?;
-    error.split("ine ").skip(1).find_map(|rest| {
-        let (line, column) = rest.split_once(':')?;
-        line.parse().ok().filter(|_| column.starts_with(|c: char| c.is_ascii_digit()))
-    })
-}
-
-/// The innermost reason, without the wrappers that each layer of Hive and Tez adds.
-pub fn cause(said: &str) -> String {
-    let first = said.lines().next().unwrap_or_default();
-    let text = said.lines().rev().find_map(|line| line.strip_prefix("Caused by: ")).unwrap_or(first);
-    text.to_owned()
 }

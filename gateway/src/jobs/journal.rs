@@ -83,3 +83,24 @@ fn encode(event: &Event) -> Bytes {
     line.push(b'\n');
     line.into_boxed_slice().into()
 }
+
+#[cfg(test)]
+mod tests {
+    use drover_protocol::Outcome;
+    use futures_util::StreamExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_endless_log_is_cut_and_the_outcome_kept() {
+        let journal = Journal::default();
+        (0..10_000).for_each(|_| journal.record(&Event::Log { step: 0, line: "x".repeat(1000) }));
+        let finished = Event::Finished { outcome: Outcome::Succeeded, published: Vec::new() };
+        journal.record(&finished);
+
+        let text = String::from_utf8(journal.follow(0).collect::<Vec<_>>().await.concat()).unwrap();
+        assert!(text.len() < limits::LOG_BYTES + 1000);
+        assert_eq!(text.matches("the rest are left out").count(), 1);
+        assert!(text.as_bytes().ends_with(&encode(&finished)));
+    }
+}

@@ -1,10 +1,13 @@
 //! Takes jobs, queues them, and remembers the recent ones.
 
+mod cause;
+mod execution;
 mod failure;
 mod journal;
 mod runner;
 mod setting;
 mod statement;
+mod trace;
 mod validate;
 
 use std::collections::VecDeque;

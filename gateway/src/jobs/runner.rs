@@ -6,15 +6,16 @@ use drover_protocol::{Action, Event, Failure, Job, Outcome, Purpose, Role, State
 use tokio_util::sync::CancellationToken;
 
 use super::Entry;
-use super::failure::explain;
-use super::statement::{Executor, Stop};
+use super::execution::Executor;
+use super::failure::Stop;
+use super::statement;
 use crate::engine::Engine;
-use crate::hive::{self, Session};
+use crate::hive::Session;
 
 pub async fn run(job: &Job, engine: &Engine, entry: &Entry) {
     let waiting = |reason: &str| entry.journal.record(&Event::Waiting { reason: reason.to_owned() });
     match entry.cancel.run_until_cancelled(engine.server(waiting)).await {
-        Some(Ok(_)) => Runner { engine, entry, connections: BTreeMap::new() }.run(job).await,
+        Some(Ok(_)) => Runner { engine, entry, connections: BTreeMap::new(), unreachable: None }.run(job).await,
         Some(Err(message)) => {
             skip(job, entry, Outcome::Failed(Failure { step: None, node: None, message, detail: None }));
         }
@@ -32,6 +33,8 @@ struct Runner<'a> {
     engine: &'a Engine,
     entry: &'a Entry,
     connections: BTreeMap<u32, Connection<'a>>,
+    /// Why no session could be opened. It spares each clean-up step the same wait.
+    unreachable: Option<String>,
 }
 
 #[derive(Default)]
@@ -75,48 +78,44 @@ impl<'a> Runner<'a> {
 
     /// The first failure is the job's. Later ones, and those that only cost a look at the rows, are warnings.
     fn judge(&self, index: usize, step: &Step, result: Result<(), Stopped>, outcome: &mut Outcome) -> StepState {
-        match result {
-            Ok(()) => StepState::Succeeded,
-            Err((Stop::Cancelled | Stop::Abandoned, _)) => {
-                *outcome = Outcome::Cancelled;
-                StepState::Cancelled
-            }
-            Err((Stop::Failed(error), statement)) => {
-                let failure = explain(&error, index, step, statement);
-                if *outcome == Outcome::Succeeded && step.role != Role::Show {
-                    *outcome = Outcome::Failed(failure);
-                } else {
-                    let Failure { node, message, .. } = failure;
-                    self.entry.journal.record(&Event::Warning { step: index, node, message });
-                }
-                StepState::Failed
-            }
+        let Err((stop, statement)) = result else { return StepState::Succeeded };
+        let Some(failure) = stop.explain(index, step, statement) else {
+            *outcome = Outcome::Cancelled;
+            return StepState::Cancelled;
+        };
+        if *outcome == Outcome::Succeeded && step.role != Role::Show {
+            *outcome = Outcome::Failed(failure);
+        } else {
+            let message = format!("{} failed: {}", step.title, failure.message);
+            self.entry.journal.record(&Event::Warning { step: index, node: failure.node, message });
         }
+        StepState::Failed
     }
 
     async fn run_step(&mut self, index: usize, step: &'a Step) -> Result<(), Stopped<'a>> {
         let Action::Hive { connection, statements } = &step.action;
         let connection = self.connections.entry(*connection).or_default();
+        // Clean-up cannot be cancelled, and is all that may run in a replacement session.
         let cleans_up = step.role == Role::CleanUp;
-        if let Some(reason) = connection.lost.as_ref().filter(|_| !cleans_up) {
-            return Err((hive::Error::Lost(reason.clone()).into(), None));
+        if let Some(reason) = self.unreachable.as_ref().or(connection.lost.as_ref().filter(|_| !cleans_up)) {
+            return Err((Stop::Lost(reason.clone()), None));
         }
         let cancel = if cleans_up { &CancellationToken::new() } else { &self.entry.cancel };
-        let executor = Executor { engine: self.engine, journal: &self.entry.journal, cancel, index, step };
+        let executor = Executor::new(self.engine, cancel, &self.entry.journal, index, step);
         let result = connection.run(&executor, statements).await;
-        connection.lost = match &result {
-            Err((Stop::Failed(hive::Error::Lost(reason)), _)) => Some(reason.clone()),
-            Err((Stop::Abandoned, _)) => Some("the job was cancelled".to_owned()),
+        let reason = match &result {
+            Err((Stop::Lost(reason), _)) => reason.as_str(),
+            Err((Stop::Abandoned, _)) => "the job was cancelled",
             _ => return result,
         };
-        if connection.session.take().is_some() {
-            self.engine.abandon().await;
-            if self.engine.sandbox().is_some() {
-                let reason = connection.lost.clone();
-                for other in self.connections.values_mut() {
-                    (other.session, other.lost) = (None, reason.clone());
-                }
-            }
+        if connection.session.is_none() {
+            self.unreachable = Some(reason.to_owned());
+        }
+        connection.lose(reason);
+        if let Some(sandbox) = self.engine.sandbox() {
+            // Nothing else stops its tasks, or mends a stall. A site's server stops them when the connection drops.
+            sandbox.restart().await;
+            self.connections.values_mut().for_each(|connection| connection.lose(reason));
         }
         result
     }
@@ -129,18 +128,22 @@ impl<'a> Connection<'a> {
             none => {
                 let session = none.insert(executor.connect().await.map_err(|stop| (stop, None))?);
                 for &setting in &self.settings {
-                    executor.run(session, setting).await.map_err(|stop| (stop, Some(setting)))?;
+                    statement::run(executor, session, setting).await.map_err(|stop| (stop, Some(setting)))?;
                 }
                 session
             }
         };
         for statement in statements {
-            executor.run(session, statement).await.map_err(|stop| (stop, Some(statement)))?;
+            statement::run(executor, session, statement).await.map_err(|stop| (stop, Some(statement)))?;
             if matches!(statement.purpose, Purpose::NeededSetting | Purpose::Hint) {
                 self.settings.push(statement);
             }
         }
         Ok(())
+    }
+
+    fn lose(&mut self, reason: &str) {
+        (self.session, self.lost) = (None, Some(reason.to_owned()));
     }
 }
 

@@ -29,6 +29,10 @@ struct Bundle {
 const HIVE: Bundle = Bundle { name: "Hive", pom: include_str!("../../sandbox/hive.pom.xml"), jars: 326 };
 const BEELINE: Bundle = Bundle { name: "Beeline", pom: include_str!("../../sandbox/beeline.pom.xml"), jars: 3 };
 const FILE_SYSTEM_SOURCE: &str = include_str!("../../sandbox/PlainFileSystem.java");
+/// Hive ships whichever jar holds this class to its tasks, and local Tez copies that jar for each task.
+/// Loading the class, unchanged, from our small jar rather than from hive-exec saves over 100 ms a task.
+const SHIPPED_CLASS: &str = "org/apache/hadoop/hive/ql/exec/tez/DagUtils.class";
+const OWN_JAR: &str = "drover-sandbox.jar";
 
 /// Second copies of classes that other jars hold, and a second logging back end.
 const LEFT_OUT: [&str; 4] = ["hadoop-client-api-", "slf4j-reload4j-", "asm-3", "jline-3.9"];
@@ -38,16 +42,29 @@ const TICK: Duration = Duration::from_millis(250);
 
 pub async fn hive_class_path(report: Report<'_>) -> Result<Vec<PathBuf>> {
     let mut path = jars(&HIVE, report).await?;
-    let classes = cached("classes", (HIVE.pom, FILE_SYSTEM_SOURCE), report, async |folder| {
+    let source = (HIVE.pom, FILE_SYSTEM_SOURCE, SHIPPED_CLASS);
+    let folder = cached("sandbox", source, report, async |folder| {
         report("Preparing Hive");
-        let source = folder.join("PlainFileSystem.java");
-        fs::write(&source, FILE_SYSTEM_SOURCE)?;
-        let mut javac = Tethered::command(java::tool("javac"));
-        javac.args(["-proc:none", "-d"]).args([folder, &source]).env("CLASSPATH", join(&path)?);
-        run(&mut javac, &folder.join("javac.log"), || ()).await.context("cannot compile the sandbox's classes")
+        build_own_jar(folder, &path).await.context("cannot build the sandbox's own classes")
     });
-    path.insert(0, classes.await?);
+    path.insert(0, folder.await?.join(OWN_JAR));
     Ok(path)
+}
+
+async fn build_own_jar(folder: &Path, hive: &[PathBuf]) -> Result<()> {
+    let hive_exec = hive.first().and_then(|jar| jar.to_str()).context("Hive's jars are missing")?;
+    fs::write(folder.join("PlainFileSystem.java"), FILE_SYSTEM_SOURCE)?;
+    let commands: [(&str, &[&str]); 3] = [
+        ("javac", &["-proc:none", "-d", ".", "PlainFileSystem.java"]),
+        ("jar", &["xf", hive_exec, SHIPPED_CLASS]),
+        ("jar", &["cf", OWN_JAR, "drover", SHIPPED_CLASS]),
+    ];
+    for (tool, arguments) in commands {
+        let mut command = Tethered::command(java::tool(tool));
+        command.args(arguments).env("CLASSPATH", join(hive)?).current_dir(folder);
+        run(&mut command, &folder.join("build.log"), || ()).await?;
+    }
+    Ok(())
 }
 
 pub async fn beeline_class_path() -> Result<Vec<PathBuf>> {

@@ -7,6 +7,7 @@ mod java;
 mod server;
 mod supervisor;
 mod tether;
+mod warm_up;
 
 use std::collections::BTreeMap;
 use std::fmt;

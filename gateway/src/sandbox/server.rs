@@ -31,10 +31,11 @@ impl Setup {
         let mut command = Tethered::command(java::tool("java"));
         command
             .args(java::options())
-            .args(["@conf/hive.jvm", "org.apache.hive.service.server.HiveServer2"])
+            .args(["@../conf/hive.jvm", "org.apache.hive.service.server.HiveServer2"])
             .env("CLASSPATH", jars::join(&[&[self.folder.join("conf")], class_path].concat())?)
             .envs([java::UTF8_LOCALE])
-            .current_dir(&self.folder)
+            // Tez leaves files in its working folder.
+            .current_dir(self.folder.join("tmp"))
             .stdout(output.try_clone()?)
             .stderr(output);
         // Hive would read the settings of a cluster that the user has on this machine too.

@@ -6,6 +6,7 @@ use tokio::sync::watch;
 use super::jars;
 use super::server::Setup;
 use super::tether::Tethered;
+use super::warm_up::warm_up;
 use crate::hive::Server;
 
 /// `Restart` and `Stop` are orders to the supervisor. The rest are its reports.
@@ -80,6 +81,11 @@ impl Supervisor {
         tokio::select! {
             result = self.setup.await_ready(&self.server) => result?,
             _ = process.wait() => bail!("the sandbox's Hive stopped while starting: {}", self.setup.last_words()),
+        }
+        // Any listener besides the supervisor is a job that waits, and that warms Hive up just as well.
+        if self.phase.receiver_count() == 1 {
+            // A Hive that cannot do this will tell the first job why.
+            let _ = warm_up(&self.server).await;
         }
         Ok(process)
     }

@@ -8,7 +8,11 @@ use std::process::{Child, Command, Stdio};
 use drover_client::{Client, Home, TOKEN_VARIABLE};
 use tempfile::TempDir;
 
-/// Dropping it kills the gateway, and so its Hive, and removes its home.
+/// Removes a home once the test's process has ended and the gateway has had time to stop.
+const JANITOR: &str = r#"read -r _; sleep 3; rm -rf -- "$0""#;
+
+/// Dropping it kills the gateway, and so its Hive, and removes its home. One that is never dropped, as in a
+/// `static` that tests share, goes with the test's process.
 pub struct Gateway {
     /// `http://127.0.0.1:PORT`
     pub url: String,
@@ -17,12 +21,13 @@ pub struct Gateway {
     program: PathBuf,
     arguments: Vec<OsString>,
     home: TempDir,
+    janitor: Child,
 }
 
 impl Gateway {
-    /// A sandbox that stops by itself after a while, should the test be killed. Jobs wait for its Hive to start.
+    /// Returns at once. Jobs wait for its Hive to start.
     pub fn sandbox(program: impl AsRef<Path>) -> Self {
-        Self::start(program, ["--sandbox", "--idle", "900"])
+        Self::start(program, ["--sandbox"])
     }
 
     /// Runs `program`, which is `drover-gateway`, on a free port.
@@ -31,7 +36,14 @@ impl Gateway {
         let program = program.as_ref().to_owned();
         let arguments: Vec<OsString> = arguments.into_iter().map(|argument| argument.as_ref().to_owned()).collect();
         let (process, url, token) = launch(&program, &arguments, home.path());
-        Self { url, token, process, program, arguments, home }
+        let mut janitor = Command::new("/bin/sh");
+        janitor
+            .args(["-c", JANITOR])
+            .arg(home.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        Self { url, token, process, program, arguments, home, janitor: janitor.spawn().expect("a shell") }
     }
 
     /// What the gateway printed: the editor's address, which `drover run --gateway` takes too.
@@ -63,6 +75,10 @@ impl Gateway {
         command
     }
 
+    pub fn has_exited(&mut self) -> bool {
+        self.process.try_wait().is_ok_and(|status| status.is_some())
+    }
+
     /// Sends SIGKILL.
     pub fn kill(&mut self) {
         let _ = self.process.kill();
@@ -79,6 +95,8 @@ impl Gateway {
 impl Drop for Gateway {
     fn drop(&mut self) {
         self.kill();
+        let _ = self.janitor.kill();
+        let _ = self.janitor.wait();
     }
 }
 
@@ -89,7 +107,9 @@ fn command(program: impl AsRef<OsStr>, home: &Path) -> Command {
 }
 
 fn launch(program: &Path, arguments: &[OsString], home: &Path) -> (Child, String, String) {
-    let process = command(program, home).args(["--port", "0"]).args(arguments).stdout(Stdio::piped()).spawn();
+    let mut command = command(program, home);
+    command.args(["--port", "0", "--watch-stdin"]).args(arguments);
+    let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let mut process = process.unwrap_or_else(|error| panic!("cannot start {}: {error}", program.display()));
     let mut line = String::new();
     BufReader::new(process.stdout.take().expect("piped")).read_line(&mut line).expect("the gateway's output");

@@ -1,0 +1,132 @@
+//! Hand-written jobs, and a record of how one went.
+
+use std::time::{Duration, Instant};
+
+use drover_client::Events;
+use drover_protocol::*;
+use drover_testkit::Gateway;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_drover-gateway");
+
+pub fn statement(purpose: Purpose, text: &str) -> Statement {
+    Statement { text: text.to_owned(), purpose, on_failure: None, origins: Vec::new() }
+}
+
+pub fn work(text: &str) -> Statement {
+    statement(Purpose::Work, text)
+}
+
+pub fn step(role: Role, node: &str, statements: impl Into<Vec<Statement>>) -> Step {
+    let action = Action::Hive { connection: 0, statements: statements.into() };
+    Step { title: node.to_owned(), node: Some(node.to_owned()), role, needs: Vec::new(), action }
+}
+
+pub fn show(query: &str) -> Step {
+    step(Role::Show, "show", [statement(Purpose::Rows, query)])
+}
+
+pub fn job(steps: impl Into<Vec<Step>>) -> Job {
+    Job { version: JOB_VERSION, name: "test".to_owned(), steps: steps.into() }
+}
+
+/// A query that takes `millis` on Tez, without load.
+pub fn sleep_on_tez(millis: u32) -> String {
+    format!(
+        "SELECT max(reflect('java.lang.Thread', 'sleep', CAST(n AS BIGINT))) FROM (SELECT explode(array({millis})) AS n) s"
+    )
+}
+
+pub async fn run(gateway: &Gateway, steps: impl Into<Vec<Step>>) -> Run {
+    Run::start(gateway, steps).await.finish().await
+}
+
+pub async fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !holds() {
+        assert!(Instant::now() < deadline, "timed out waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+pub struct Run {
+    pub id: String,
+    pub events: Vec<Event>,
+    stream: Events,
+}
+
+impl Run {
+    pub async fn start(gateway: &Gateway, steps: impl Into<Vec<Step>>) -> Self {
+        let client = gateway.client();
+        let id = client.submit(&job(steps)).await.unwrap();
+        Self { stream: client.events(&id), id, events: Vec::new() }
+    }
+
+    pub async fn until(&mut self, wanted: impl Fn(&Event) -> bool) {
+        loop {
+            let event = self.stream.next().await.unwrap();
+            let (found, last) = (wanted(&event), matches!(event, Event::Finished { .. }));
+            self.events.push(event);
+            if found {
+                return;
+            }
+            assert!(!last, "the job ended first: {:?}", self.outcome());
+        }
+    }
+
+    pub async fn until_dag_runs(&mut self, index: usize) {
+        self.until(
+            |event| matches!(event, Event::Log { step, line } if *step == index && line.contains("Status: Running")),
+        )
+        .await;
+    }
+
+    pub async fn finish(mut self) -> Self {
+        self.until(|event| matches!(event, Event::Finished { .. })).await;
+        self
+    }
+
+    fn end(&self) -> (&Outcome, &[String]) {
+        let Some(Event::Finished { outcome, published }) = self.events.last() else { panic!("not finished") };
+        (outcome, published)
+    }
+
+    pub fn outcome(&self) -> &Outcome {
+        self.end().0
+    }
+
+    pub fn published(&self) -> &[String] {
+        self.end().1
+    }
+
+    /// The node and the message.
+    #[track_caller]
+    pub fn failure(&self) -> (&str, &str) {
+        let Outcome::Failed(failure) = self.outcome() else { panic!("did not fail: {:?}", self.outcome()) };
+        (failure.node.as_deref().unwrap_or_default(), &failure.message)
+    }
+
+    /// The last state of each step.
+    pub fn states(&self) -> Vec<StepState> {
+        let states = self.select(|event| if let Event::Step { state, .. } = event { Some(*state) } else { None });
+        states.into_iter().filter(|&state| state != StepState::Running).collect()
+    }
+
+    pub fn warnings(&self) -> Vec<&str> {
+        self.select(|event| if let Event::Warning { message, .. } = event { Some(message.as_str()) } else { None })
+    }
+
+    /// All shown rows of a job that succeeded, with `|` between values.
+    #[track_caller]
+    pub fn rows(&self) -> Vec<String> {
+        assert_eq!((self.outcome(), self.warnings()), (&Outcome::Succeeded, Vec::new()));
+        let rows = self.select(|event| if let Event::Rows { rows, .. } = event { Some(rows) } else { None });
+        let line = |row: &Vec<Option<String>>| {
+            row.iter().map(|value| value.as_deref().unwrap_or("<null>")).collect::<Vec<_>>().join("|")
+        };
+        rows.into_iter().flatten().map(line).collect()
+    }
+
+    pub fn select<'a, T>(&'a self, pick: impl Fn(&'a Event) -> Option<T>) -> Vec<T> {
+        self.events.iter().filter_map(pick).collect()
+    }
+}
