@@ -30,8 +30,8 @@ pub struct Executor<'a> {
     cancel: &'a CancellationToken,
     pub journal: &'a Journal,
     pub index: usize,
-    pub step: &'a Step,
-    has_moved_files: AtomicBool,
+    step: &'a Step,
+    moved_files: AtomicBool,
 }
 
 /// What to do with a statement's rows.
@@ -62,7 +62,7 @@ impl<'a> Executor<'a> {
         index: usize,
         step: &'a Step,
     ) -> Self {
-        Self { engine, cancel, journal, index, step, has_moved_files: AtomicBool::new(false) }
+        Self { engine, cancel, journal, index, step, moved_files: AtomicBool::new(false) }
     }
 
     pub async fn connect(&self) -> Result<Session, Stop> {
@@ -96,12 +96,13 @@ impl<'a> Executor<'a> {
     async fn complete(&self, session: &mut Session, operation: &Operation, keep: Keep) -> Result<Output, Stop> {
         let trace = Mutex::default();
         let second_line = session.second_line();
-        let Finished { has_rows, written } = tokio::select! {
+        let finished = tokio::select! {
             biased;
-            finished = self.follow(session, operation, &trace) => finished?,
-            _ = self.interrupt(second_line, operation, &trace) => return Err(Stop::Abandoned),
+            finished = self.follow(session, operation, &trace) => finished,
+            _ = self.interrupt(second_line, operation, &trace) => Err(Stop::Abandoned),
         };
-        self.has_moved_files.fetch_or(trace.into_inner().activity == Activity::Moving, Relaxed);
+        self.moved_files.fetch_or(trace.into_inner().activity == Activity::Moving, Relaxed);
+        let Finished { has_rows, written } = finished?;
         let output = if has_rows { self.fetch(session, operation, keep).await? } else { Output::default() };
         Ok(Output { written, ..output })
     }
@@ -154,7 +155,7 @@ impl<'a> Executor<'a> {
             let mut trace = trace.lock().await;
             self.read_log(&mut line, operation, &mut trace).await?;
             let computes = matches!(trace.activity, Activity::Computing | Activity::Unknown);
-            if !self.publishes() || computes && !self.has_moved_files.load(Relaxed) {
+            if !self.publishes() || computes && !self.has_published_files() {
                 break;
             }
             drop(trace);
@@ -199,6 +200,15 @@ impl<'a> Executor<'a> {
             }
             self.check_cancel()?;
         }
+    }
+
+    pub fn has_published_files(&self) -> bool {
+        self.publishes() && self.moved_files.load(Relaxed)
+    }
+
+    pub fn warn(&self, message: &str) {
+        let (node, message) = (self.step.node.clone(), shorten(message, limits::TEXT_BYTES));
+        self.journal.record(&Event::Warning { step: self.index, node, message });
     }
 
     fn publishes(&self) -> bool {

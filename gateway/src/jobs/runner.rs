@@ -102,22 +102,27 @@ impl<'a> Runner<'a> {
         }
         let cancel = if cleans_up { &CancellationToken::new() } else { &self.entry.cancel };
         let executor = Executor::new(self.engine, cancel, &self.entry.journal, index, step);
-        let result = connection.run(&executor, statements).await;
-        let reason = match &result {
-            Err((Stop::Lost(reason), _)) => reason.as_str(),
-            Err((Stop::Abandoned, _)) => "the job was cancelled",
-            _ => return result,
+        let Err((mut stop, statement)) = connection.run(&executor, statements).await else { return Ok(()) };
+        if executor.has_published_files() {
+            executor.warn("this step had begun to move files into place, so its output may have changed");
+        }
+        let reason = match &stop {
+            Stop::Lost(reason) => reason.clone(),
+            Stop::Abandoned => "the job was cancelled".to_owned(),
+            _ => return Err((stop, statement)),
         };
         if connection.session.is_none() {
-            self.unreachable = Some(reason.to_owned());
+            self.unreachable = Some(reason.clone());
         }
-        connection.lose(reason);
+        connection.lose(&reason);
+        // Nothing else stops the sandbox's tasks, or mends a stall. A site's server stops them as the connection drops.
         if let Some(sandbox) = self.engine.sandbox() {
-            // Nothing else stops its tasks, or mends a stall. A site's server stops them when the connection drops.
-            sandbox.restart().await;
-            self.connections.values_mut().for_each(|connection| connection.lose(reason));
+            self.connections.values_mut().for_each(|connection| connection.lose(&reason));
+            if let (Some(death), Stop::Lost(reason)) = (sandbox.restart().await, &mut stop) {
+                *reason = death.to_owned();
+            }
         }
-        result
+        Err((stop, statement))
     }
 }
 

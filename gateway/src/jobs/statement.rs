@@ -15,10 +15,6 @@ const PLAIN_COLUMN_NAMES: (&str, &str) = ("hive.resultset.use.unique.column.name
 
 pub async fn run(executor: &Executor<'_>, session: &mut Session, statement: &Statement) -> Result<(), Stop> {
     let (step, text) = (executor.index, statement.text.as_str());
-    let warn = |message: &str| {
-        let (node, message) = (executor.step.node.clone(), shorten(message, limits::TEXT_BYTES));
-        executor.journal.record(&Event::Warning { step, node, message });
-    };
     if text.contains("${") {
         require(executor, session, NO_SUBSTITUTION).await?;
     }
@@ -35,12 +31,12 @@ pub async fn run(executor: &Executor<'_>, session: &mut Session, statement: &Sta
         }
         Purpose::Hint => {
             if let Some(reason) = refusal(executor, session, text).await? {
-                warn(&format!("Hive refused a setting that only helps: {reason}"));
+                executor.warn(&format!("Hive refused a setting that only helps: {reason}"));
             }
         }
         Purpose::Warnings => {
             let rows = executor.execute(session, text, &[], Keep::First(limits::WARNINGS)).await?.rows;
-            rows.iter().flatten().flatten().for_each(|message| warn(message));
+            rows.iter().flatten().flatten().for_each(|message| executor.warn(message));
         }
         Purpose::Rows => {
             let Output { columns, mut rows, .. } =

@@ -22,12 +22,15 @@ type Report<'a> = &'a (dyn Fn(&str) + Sync);
 struct Bundle {
     name: &'static str,
     pom: &'static str,
-    /// About how many there are, for the progress bar.
-    jars: u64,
+    /// For the progress bar: about how many files Maven downloads if it has none, and how many jars it copies.
+    downloads: usize,
+    jars: usize,
 }
 
-const HIVE: Bundle = Bundle { name: "Hive", pom: include_str!("../../sandbox/hive.pom.xml"), jars: 326 };
-const BEELINE: Bundle = Bundle { name: "Beeline", pom: include_str!("../../sandbox/beeline.pom.xml"), jars: 3 };
+const HIVE: Bundle =
+    Bundle { name: "Hive", pom: include_str!("../../sandbox/hive.pom.xml"), downloads: 1700, jars: 326 };
+const BEELINE: Bundle =
+    Bundle { name: "Beeline", pom: include_str!("../../sandbox/beeline.pom.xml"), downloads: 6, jars: 3 };
 const FILE_SYSTEM_SOURCE: &str = include_str!("../../sandbox/PlainFileSystem.java");
 /// Hive ships whichever jar holds this class to its tasks, and local Tez copies that jar for each task.
 /// Loading the class, unchanged, from our small jar rather than from hive-exec saves over 100 ms a task.
@@ -87,7 +90,7 @@ async fn jars(bundle: &Bundle, report: Report<'_>) -> Result<Vec<PathBuf>> {
 }
 
 async fn fetch(bundle: &Bundle, folder: &Path, report: Report<'_>) -> Result<()> {
-    let Bundle { name, pom, jars } = *bundle;
+    let Bundle { name, pom, downloads, jars } = *bundle;
     ensure!(
         env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join("mvn").is_file()),
         "the sandbox needs Maven to fetch {name}, and there is no `mvn` on the path: \
@@ -98,17 +101,15 @@ async fn fetch(bundle: &Bundle, folder: &Path, report: Report<'_>) -> Result<()>
     maven.args(["--batch-mode", "dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=."]);
 
     eprintln!("Fetching {name} with Maven. This happens once.");
-    let style = ProgressStyle::with_template("{spinner} [{bar:30}] {pos}/{len} jars, {elapsed} {wide_msg}")?;
-    let bar = ProgressBar::new(jars).with_style(style.progress_chars("=> "));
+    let style = ProgressStyle::with_template("{spinner} [{bar:30}] {pos}%, {elapsed}")?;
+    let bar = ProgressBar::new(100).with_style(style.progress_chars("=> "));
     let log = folder.join("maven.log");
     let show_progress = || {
         let log = fs::read_to_string(&log).unwrap_or_default();
-        let downloads = || log.lines().filter(|line| line.contains("Downloaded from "));
-        let downloaded = downloads().filter(|line| line.contains(".jar (")).count();
-        let done = (downloaded.max(log.matches("] Copying ").count()) as u64).min(jars);
-        bar.set_position(done);
-        bar.set_message(format!("({} files downloaded)", downloads().count()));
-        report(&format!("Fetching {name}, once: {}%", done * 20 / jars * 5));
+        let share = |words, total: usize| (log.matches(words).count() * 100 / total).min(100);
+        let percent = share("] Downloaded from ", downloads).max(share("] Copying ", jars));
+        bar.set_position(percent as u64);
+        report(&format!("Fetching {name}, once: {}%", percent / 10 * 10));
     };
     let result = run(maven.current_dir(folder), &log, show_progress).await;
     bar.finish_and_clear();

@@ -32,6 +32,7 @@ const HANDOVER_TIME: Duration = Duration::from_secs(90);
 pub struct Sandbox {
     pub home: Home,
     pub hive_port: u16,
+    setup: Setup,
     server: Server,
     phase: watch::Sender<Phase>,
     _claim: File,
@@ -64,8 +65,8 @@ impl Sandbox {
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
         let server = login(address.to_string());
         let setup = Setup { folder: home.path().join("hive"), port: address.port(), settings: settings.to_vec() };
-        let phase = supervisor::spawn(setup, server.clone());
-        Ok(Self { home, hive_port: address.port(), server, phase, _claim: claim })
+        let phase = supervisor::spawn(setup.clone(), server.clone());
+        Ok(Self { home, hive_port: address.port(), setup, server, phase, _claim: claim })
     }
 
     pub fn parameters(&self) -> BTreeMap<String, String> {
@@ -90,11 +91,13 @@ impl Sandbox {
         }
     }
 
-    /// Kills a running Hive and returns once it is gone. A new one starts in the background.
-    pub async fn restart(&self) {
+    /// Kills a running Hive and returns once it is gone, with the reason if it was dead already and that is known.
+    /// A new one starts in the background.
+    pub async fn restart(&self) -> Option<&'static str> {
         if *self.phase.borrow() == Phase::Ready {
             self.order(Phase::Restart).await;
         }
+        self.setup.cause_of_death()
     }
 
     pub async fn stop(&self) {

@@ -15,8 +15,10 @@ use crate::hive::{Server, Session};
 const SITE: &str = include_str!("../../sandbox/hive.properties");
 const LOGGING: &str = include_str!("../../sandbox/hive-log4j2.properties");
 const JVM_OPTIONS: &str = include_str!("../../sandbox/hive.jvm");
+const LOGS: [&str; 2] = ["hive.log", "jvm.log"];
 const START_TIME: Duration = Duration::from_secs(300);
 
+#[derive(Clone)]
 pub struct Setup {
     pub folder: PathBuf,
     pub port: u16,
@@ -58,10 +60,24 @@ impl Setup {
 
     /// Why the server exited, as far as its logs tell.
     pub fn last_words(&self) -> String {
-        let logs = ["hive.log", "jvm.log"].map(|name| fs::read_to_string(self.folder.join(name)).unwrap_or_default());
+        let logs = LOGS.map(|name| fs::read_to_string(self.folder.join(name)).unwrap_or_default());
         let cause = logs.iter().find_map(|log| log.lines().rev().find_map(|line| line.strip_prefix("Caused by: ")));
         let cause = cause.or(logs[1].lines().last()).unwrap_or("it gave no reason");
         format!("{cause} (see the logs in {})", self.folder.display())
+    }
+
+    /// What the JVM said as it exited, if it was out of memory.
+    pub fn cause_of_death(&self) -> Option<&'static str> {
+        let said = fs::read_to_string(self.folder.join("previous-jvm.log")).ok()?;
+        let reason = "the sandbox's Hive ran out of memory: start it with _JAVA_OPTIONS=-Xmx8g, say, to give it more";
+        said.contains("Terminating due to java.lang.OutOfMemoryError").then_some(reason)
+    }
+
+    /// Sets aside the logs of a server that has exited, before the next one overwrites them.
+    pub fn keep_logs(&self) {
+        for name in LOGS {
+            let _ = fs::rename(self.folder.join(name), self.folder.join(format!("previous-{name}")));
+        }
     }
 
     /// Shows that the metastore was created to the end. Derby cannot open one that was not.

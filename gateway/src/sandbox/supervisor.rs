@@ -42,6 +42,7 @@ impl Supervisor {
     async fn run(self) {
         let mut orders = self.phase.subscribe();
         while *self.phase.borrow() != Phase::Stop {
+            self.setup.keep_logs();
             self.phase.send_replace(Phase::Starting("Starting Hive".to_owned()));
             let mut process = None;
             tokio::select! {

@@ -243,6 +243,15 @@ async fn a_publishing_step_that_has_moved_files_is_completed() {
 }
 
 #[tokio::test]
+async fn a_publishing_step_that_fails_halfway_says_so() {
+    let folder = folder_with("1,old\n");
+    let halfway = [work("INSERT OVERWRITE TABLE sales SELECT 2, 'new'"), work("SELECT * FROM nowhere")];
+    let run = run(&*sandbox().await, [sales(folder.path()), step(Role::Publish, "store", halfway)]).await;
+    assert!(run.published().is_empty());
+    assert_eq!(run.warnings(), ["this step had begun to move files into place, so its output may have changed"]);
+}
+
+#[tokio::test]
 async fn a_sites_server_runs_and_cancels_jobs() {
     let sandbox = sandbox().await;
     run(&sandbox, []).await;

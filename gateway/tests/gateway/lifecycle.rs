@@ -140,6 +140,8 @@ async fn a_hive_that_dies_or_stalls_fails_the_job_and_is_replaced() {
         assert!(run.failure().1.contains(words), "{:?}", run.failure());
         assert_eq!(run.states(), [Failed, Succeeded]);
     }
+    let greedy = run(&gateway, [step(Role::Check, "greedy", [work("SELECT length(space(2147483647))")])]).await;
+    assert!(greedy.failure().1.contains("ran out of memory"), "{:?}", greedy.failure());
 }
 
 #[tokio::test]

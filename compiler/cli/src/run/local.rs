@@ -81,7 +81,10 @@ pub async fn find_or_start() -> Result<RunningSandbox> {
         match started.as_mut().map(Child::try_wait).transpose()? {
             None if !home.is_claimed() => {
                 home.create()?;
-                started = Some(start(&home, File::create(&log)?)?);
+                // Appending keeps the lines of racing gateways apart.
+                let log = File::options().create(true).append(true).open(&log)?;
+                log.set_len(0)?;
+                started = Some(start(&home, log)?);
             }
             Some(Some(exit)) if exit.code() == Some(ALREADY_RUNNING.into()) => started = None,
             Some(Some(exit)) => {
