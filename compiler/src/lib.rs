@@ -1,0 +1,103 @@
+//! Drover's compiler: checks a workflow and turns it into HiveQL. It does no I/O, and reads no clock.
+//!
+//! ```
+//! use drover_compiler::{Document, Options, check};
+//!
+//! let document = Document::parse(r#"{"drover": 1, "nodes": {
+//!     "sales": {"kind": "read", "table": "sales", "columns": [{"name": "amount", "type": "int"}]},
+//!     "large": {"kind": "where", "inputs": ["sales"], "condition": "amount > 100"},
+//!     "save": {"kind": "store", "inputs": ["large"], "table": "large_sales"}
+//! }}"#)?;
+//! let checked = check(&document, &Options::default());
+//! assert!(checked.diagnostics.is_empty());
+//! assert!(checked.script().unwrap().text.contains("WHERE amount > 100"));
+//! # Ok::<(), drover_compiler::LoadError>(())
+//! ```
+
+mod check;
+pub mod components;
+pub mod diagnostic;
+pub mod document;
+pub mod functions;
+mod hive;
+pub mod limits;
+mod plan;
+pub mod spec;
+mod syntax;
+mod types;
+
+use drover_protocol::Job;
+use ecow::EcoString;
+use serde::Serialize;
+
+pub use check::check;
+pub use diagnostic::{Diagnostic, Edit, Severity, Span};
+pub use document::{Document, Key, LoadError, Path, Value};
+pub use syntax::{quote_name, rename_qualifier};
+pub use types::Type;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// Names and values, as on the command line. They win over the defaults.
+    pub parameters: Vec<(String, String)>,
+    /// Wins over the workflow's `engine`.
+    pub engine: Option<String>,
+}
+
+/// A workflow after [`check`].
+pub struct Checked {
+    /// Errors and warnings, upstream ones first.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The parameters that are used and have no value. A job needs them all.
+    pub unbound: Vec<EcoString>,
+    plan: plan::Plan,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Column {
+    pub name: EcoString,
+    #[serde(rename = "type")]
+    pub data_type: Type,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Script {
+    pub text: String,
+    /// In order of line. Lines that belong to no node are not listed.
+    pub origins: Vec<Lines>,
+}
+
+/// The lines `first..=last` of a script, counted from 1, came from `node`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Lines {
+    pub first: u32,
+    pub last: u32,
+    pub node: EcoString,
+}
+
+impl Checked {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+
+    /// The columns that `node` gives, as far as they are known.
+    pub fn columns(&self, node: &str) -> Vec<Column> {
+        self.plan.columns_of(node)
+    }
+
+    /// The script, unless there are errors. An unbound parameter stays in it as `${name}`.
+    pub fn script(&self) -> Option<Script> {
+        (!self.has_errors()).then(|| hive::script(&self.plan, hive::Goal::Script))
+    }
+
+    /// The script of a workflow that is being drawn: it leaves out what is broken, and has a query for each loose end.
+    pub fn draft(&self) -> Script {
+        hive::script(&self.plan, hive::Goal::Draft)
+    }
+
+    /// The script's steps for a gateway, unless there are errors or unbound parameters.
+    /// With `show_rows`, the job also fetches the first rows of each store.
+    pub fn job(&self, show_rows: bool) -> Option<Job> {
+        (!self.has_errors() && self.unbound.is_empty()).then(|| hive::job(&self.plan, show_rows))
+    }
+}

@@ -13,9 +13,10 @@ use drover_protocol::{Event, Job, Outcome};
 use tokio::signal::unix::{SignalKind, signal};
 
 pub use local::SandboxCommand;
-use report::{Report, harmless};
+use report::Report;
+pub use report::harmless;
 
-const WRONG_CALL: u8 = 2;
+use crate::{WRONG_CALL, fail};
 
 #[derive(clap::Args)]
 pub struct RunOptions {
@@ -49,7 +50,7 @@ pub fn sandbox(command: SandboxCommand) -> ExitCode {
 fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T, ExitCode> {
     let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
     let named = options.gateway.as_ref().map(|address| Client::new(address, token.as_deref()));
-    let named = named.transpose().map_err(|error| complain(&error, WRONG_CALL.into()))?;
+    let named = named.transpose().map_err(|error| complain(&error, WRONG_CALL))?;
     block_on(async {
         match named {
             Some(client) => work(&client).await,
@@ -60,15 +61,11 @@ fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T, ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime
-        .map_err(Into::into)
-        .and_then(|runtime| runtime.block_on(work))
-        .map_err(|error| complain(&error, ExitCode::FAILURE))
+    runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(work)).map_err(|error| complain(&error, 1))
 }
 
-fn complain(error: &anyhow::Error, code: ExitCode) -> ExitCode {
-    eprintln!("error: {}", harmless(&format!("{error:#}")));
-    code
+fn complain(error: &anyhow::Error, code: u8) -> ExitCode {
+    fail(code, format_args!("{error:#}"))
 }
 
 /// A first signal cancels the job and waits for its clean-up. A second one stops waiting.

@@ -1,0 +1,149 @@
+//! The types of function calls.
+
+use ecow::EcoString;
+
+use super::bind::Binder;
+use crate::diagnostic::{Problem, Span, nearest};
+use crate::functions::{self, Function, Role};
+use crate::limits;
+use crate::plan::{Expr, Kind};
+use crate::syntax::{self, Ast, Syntax};
+use crate::types::{Family, Type};
+
+impl Binder<'_> {
+    pub(super) fn call(&mut self, ast: &Ast, span: Span, fixed_name: Option<&'static str>, distinct: bool) -> Expr {
+        let name = fixed_name.map_or_else(|| self.name(span), Into::into);
+        let Some(function) = functions::find(&name) else { return self.other_call(ast, &name, span, distinct) };
+        if distinct && !function.is_aggregate {
+            self.report(span, Problem::distinct_in_scalar(&name), None);
+        }
+        let operands = match &ast.operands[..] {
+            _ if !function.is_aggregate => self.arguments(&ast.operands),
+            [star]
+                if star.syntax == Syntax::Star
+                    && star.operands.is_empty()
+                    && !distinct
+                    && function.name() == "count" =>
+            {
+                self.aggregated(ast.span, |_| Vec::new())
+            }
+            operands => self.aggregated(ast.span, |binder| binder.arguments(operands)),
+        };
+        self.apply(function, operands, distinct, ast.span)
+    }
+
+    /// Binds an aggregate's operands, if one may stand here.
+    pub(super) fn aggregated(&mut self, span: Span, operands: impl FnOnce(&mut Self) -> Vec<Expr>) -> Vec<Expr> {
+        if self.is_in_aggregate {
+            self.report(span, Problem::nested_aggregate(self.text(span)), None);
+        } else if !self.scope.allows_aggregates {
+            self.report(span, Problem::misplaced_aggregate(self.text(span)), None);
+        }
+        let outer = std::mem::replace(&mut self.is_in_aggregate, true);
+        let operands = operands(self);
+        self.is_in_aggregate = outer;
+        operands
+    }
+
+    /// A `*` among them stands for all columns, as in `hash(*)`.
+    fn arguments(&mut self, asts: &[Ast]) -> Vec<Expr> {
+        let mut operands = Vec::with_capacity(asts.len());
+        for ast in asts {
+            if ast.syntax != Syntax::Star {
+                operands.push(self.value(ast));
+                continue;
+            }
+            let scope = self.scope;
+            for side in self.sides_of_star(ast).unwrap_or_default() {
+                let relation = &scope.sides[side].1;
+                self.checker.require_all_columns(self.place.at(ast.span), relation.rest);
+                operands.extend((0..relation.width).map(|index| Expr { span: ast.span, ..scope.column(side, index) }));
+            }
+            if operands.is_empty() || operands.len() > limits::COLUMNS {
+                return vec![self.fail(ast.span, Problem::misplaced_star(), None)];
+            }
+        }
+        operands
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        function: &'static Function,
+        operands: Vec<Expr>,
+        distinct: bool,
+        span: Span,
+    ) -> Expr {
+        let mark = self.checker.report.mark();
+        let name = function.name();
+        if !function.takes(operands.len()) {
+            self.report(span, Problem::argument_count(name, operands.len(), function.usage), None);
+        } else {
+            operands.iter().enumerate().for_each(|(index, operand)| self.argument(function, index, operand));
+        }
+        let data_type = if self.checker.report.has_errors_since(mark) {
+            Some(Type::Unknown)
+        } else {
+            (function.returns)(&operands)
+        };
+        let mut parts = 0..limits::TYPE_PARTS;
+        let data_type = match data_type {
+            Some(huge)
+                if huge.is(Family::COMPLEX)
+                    && (huge.holds(&mut |_| parts.next().is_none()) || huge.depth() > limits::NESTING) =>
+            {
+                self.fail(span, Problem::too_deep(limits::NESTING), None).data_type
+            }
+            Some(data_type) => data_type,
+            None if operands.iter().any(|operand| operand.data_type == Type::Unknown) => Type::Unknown,
+            None => {
+                let types: Vec<String> =
+                    operands.iter().take(12).map(|operand| operand.data_type.to_string()).collect();
+                self.fail(span, Problem::argument_types(name, types.join(", "), function.usage), None).data_type
+            }
+        };
+        Expr::new(Kind::Call { function, distinct }, data_type, operands)
+    }
+
+    fn argument(&mut self, function: &Function, index: usize, operand: &Expr) {
+        let parameter = function.parameter(index);
+        if !self.require(format_args!("Argument {} of `{}`", index + 1, function.name()), operand, parameter.family) {
+            return;
+        }
+        match parameter.role {
+            Role::Constant | Role::DatePattern { constant: true } if operand.reads_columns() => {
+                self.report(operand.span, Problem::constant_needed(index + 1, function.name()), None);
+            }
+            Role::Regex => self.lint_regex(operand),
+            Role::DatePattern { .. } => self.lint_date_pattern(operand),
+            Role::TimeZone => self.lint_time_zone(operand),
+            Role::Constant | Role::Value => {}
+        }
+    }
+
+    /// A cast written as a call, a declared function, or one that only the cluster may know.
+    fn other_call(&mut self, ast: &Ast, name: &str, span: Span, distinct: bool) -> Expr {
+        let name = EcoString::from(name.to_lowercase());
+        if let Some(feature) = functions::beyond_scalars(&name) {
+            return self.fail(span, Problem::not_available(format_args!("{feature} such as `{name}`")), None);
+        }
+        let operands = self.arguments(&ast.operands);
+        if let (Ok(to), 1) = (syntax::parse_type(&name), operands.len()) {
+            return self.cast(ast.span, operands, &to);
+        }
+        if !name.splitn(2, '.').all(syntax::is_plain_word) {
+            return self.fail(span, Problem::bad_function_name(&name), None);
+        }
+        let declared = &self.checker.plan.session.functions;
+        let returns =
+            declared.iter().find(|(_, function)| function.name == name).map(|(_, function)| function.returns.clone());
+        if returns.is_none() {
+            let known = declared
+                .iter()
+                .map(|(_, function)| function.name.as_str())
+                .chain(functions::names().map(|name| name as &str));
+            let fix = self.checker.report.wants_fixes().then(|| nearest(&name, known)).flatten().map(String::from);
+            self.report(span, Problem::unknown_function(&name), fix.as_deref());
+        }
+        Expr::new(Kind::Opaque { name, distinct }, returns.unwrap_or(Type::Unknown), operands)
+    }
+}

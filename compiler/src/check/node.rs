@@ -1,0 +1,201 @@
+//! What a component has at hand while it lowers one node.
+
+use ecow::{EcoString, eco_format};
+
+use super::bind::Binder;
+use super::{Checker, Place, Relation, Report, Rest, Scope};
+use crate::diagnostic::{Edit, Problem};
+use crate::plan::{Arrangement, Expr, Inputs, NodeId, Op, Operator, OperatorId, Plan, Schema, Target};
+use crate::{Column, Type, syntax};
+
+pub struct Node<'a> {
+    pub id: NodeId,
+    pub fields: Place<'a>,
+    /// By name, and as many as the component takes.
+    pub inputs: &'a [(&'a str, Relation)],
+    pub(super) checker: &'a mut Checker,
+}
+
+impl<'a> Node<'a> {
+    pub fn field(&self, name: &'a str) -> Place<'a> {
+        self.fields.get(name)
+    }
+
+    pub fn input(&self) -> &'a Relation {
+        &self.inputs[0].1
+    }
+
+    pub fn report(&mut self) -> &mut Report {
+        &mut self.checker.report
+    }
+
+    pub fn plan(&mut self) -> &mut Plan {
+        &mut self.checker.plan
+    }
+
+    /// The columns that other nodes use from this one, which declares none.
+    pub fn guessed_columns(&self) -> impl Iterator<Item = &EcoString> {
+        self.checker.guesses.iter().filter(|(node, _)| *node == self.id).map(|(_, name)| name)
+    }
+
+    /// A text field with its parameters filled in, or `None` if it is absent or broken.
+    pub fn template(&mut self, place: Place) -> Option<EcoString> {
+        let Checker { parameters, report, .. } = &mut *self.checker;
+        parameters.fill(&place.value.text()?, report, |span| place.at(span))
+    }
+
+    /// Whether a template's text still holds an unbound parameter.
+    pub fn is_open(&self, text: &str) -> bool {
+        self.checker.parameters.is_open(text)
+    }
+
+    pub fn data_type(&mut self, place: Place) -> Type {
+        self.checker.report.parse_type(place)
+    }
+
+    pub fn expression(&mut self, place: Place, scope: Scope) -> Expr {
+        self.bind(place, scope, |binder, ast| binder.value(ast))
+    }
+
+    pub fn condition(&mut self, place: Place, scope: Scope) -> Expr {
+        self.bind(place, scope, |binder, ast| binder.condition(ast))
+    }
+
+    fn bind(&mut self, place: Place, scope: Scope, bind: impl FnOnce(&mut Binder, &syntax::Ast) -> Expr) -> Expr {
+        let Some(source) = place.text() else { return Expr::broken() };
+        let mut binder = Binder::new(self.checker, place, &source, scope);
+        binder.parse().map_or_else(Expr::broken, |ast| bind(&mut binder, &ast))
+    }
+
+    /// An output column's expression, or the sides that its `*` stands for.
+    pub fn expression_or_star(&mut self, place: Place, scope: Scope) -> Result<Expr, std::ops::Range<usize>> {
+        let Some(source) = place.text() else { return Ok(Expr::broken()) };
+        let mut binder = Binder::new(self.checker, place, &source, scope);
+        match binder.parse() {
+            Some(ast) if ast.syntax == syntax::Syntax::Star => {
+                binder.sides_of_star(&ast).map_or(Ok(Expr::broken()), Err)
+            }
+            Some(ast) => Ok(binder.value(&ast)),
+            None => Ok(Expr::broken()),
+        }
+    }
+
+    pub fn require_all_columns(&mut self, rest: Rest) {
+        self.checker.require_all_columns(self.fields, rest);
+    }
+
+    /// Takes `name` for a column of a table that declares none.
+    pub fn guess(&mut self, rest: Rest, name: &str) {
+        if !self.checker.guess(rest, name) {
+            self.require_all_columns(rest);
+        }
+    }
+
+    /// Reports a mistake in an earlier node that only shows at this one, unless that is known.
+    pub fn report_at(&mut self, node: NodeId, field: &str, problem: Problem) {
+        let Checker { plan, report, .. } = &mut *self.checker;
+        let name = &plan.nodes[node].name;
+        if report.diagnostics.iter().all(|known| known.node.as_ref() != Some(name) || known.problem != problem) {
+            let field = crate::Path::default().then(field);
+            report.diagnostics.push(crate::Diagnostic {
+                problem,
+                node: Some(name.clone()),
+                field,
+                span: None,
+                fix: None,
+            });
+        }
+        report.inherit_error();
+    }
+
+    pub fn push(&mut self, op: Op, inputs: &[OperatorId], schema: Schema) -> Relation {
+        let operators = &mut self.checker.plan.operators;
+        operators.push(Operator { node: self.id, op, inputs: Inputs::from_slice(inputs), schema: schema.clone() });
+        Relation::new(operators.len() - 1, schema)
+    }
+
+    /// An operator that keeps its input's columns and order.
+    pub fn pass_through(&mut self, op: Op, input: &Relation) -> Relation {
+        Relation { operator: self.push(op, &[input.operator], input.schema.clone()).operator, ..input.clone() }
+    }
+
+    /// Computes new columns, and carries the input's sort keys along behind them.
+    pub fn project(&mut self, input: &Relation, mut columns: Vec<Column>, mut exprs: Vec<Expr>) -> Relation {
+        let width = columns.len();
+        let order = input.pending.order.as_ref().map(|order| {
+            order.moved(|key| {
+                exprs.iter().position(|expr| expr.as_column() == Some(key)).unwrap_or_else(|| {
+                    let Column { name, data_type } = &input.schema[key];
+                    columns.push(Column { name: unused_name(name, &columns), data_type: data_type.clone() });
+                    exprs.push(input.column(key));
+                    exprs.len() - 1
+                })
+            })
+        });
+        let projected = self.push(Op::Project(exprs), &[input.operator], columns.into_iter().collect());
+        Relation { width, pending: Arrangement { order, ..input.pending }, ..projected }
+    }
+
+    /// The input of a component that has no use for a total order. Other arrangements may shape its work, so they stay.
+    pub fn unordered(&mut self, input: &Relation) -> Relation {
+        let arranged = match &input.pending.order {
+            Some(order) if !order.is_total && input.pending.limit.is_none() => {
+                self.pass_through(Op::Arrange(input.pending.clone()), input)
+            }
+            _ => input.clone(),
+        };
+        Relation { pending: Arrangement::default(), ..arranged }
+    }
+
+    pub fn output(&mut self, input: &Relation, target: Option<Target>) {
+        let hides_keys = input
+            .pending
+            .order
+            .as_ref()
+            .is_some_and(|order| !order.is_total && order.columns().any(|key| key >= input.width));
+        // SORT BY and DISTRIBUTE BY can only name what is selected.
+        let input = &if hides_keys { self.unordered(input) } else { input.clone() };
+        let arrangement = if input.pending.order.is_some() { input.pending.clone() } else { Arrangement::default() };
+        let op = Op::Output { target: target.map(Box::new), arrangement };
+        self.push(op, &[input.operator], input.columns().iter().cloned().collect());
+    }
+}
+
+/// `name`, with a number after it if one of `columns` has it.
+pub fn unused_name(name: &str, columns: &[Column]) -> EcoString {
+    let is_free = |name: &EcoString| !columns.iter().any(|column| syntax::same_name(&column.name, name));
+    let numbered = (columns.len()..).map(|number| eco_format!("{name}_{number}"));
+    std::iter::once(name.into()).chain(numbered).find(is_free).unwrap_or_default()
+}
+
+impl Checker {
+    pub(super) fn guess(&mut self, rest: Rest, name: &str) -> bool {
+        let Rest::Undeclared(read) = rest else { return false };
+        if self.is_guessing {
+            self.guesses.push((read, name.into()));
+        }
+        self.is_guessing
+    }
+
+    /// Reports a relation whose columns must all be known here, and are not.
+    pub(super) fn require_all_columns(&mut self, place: Place, rest: Rest) {
+        if let Rest::Undeclared(read) = rest {
+            self.report.add(place, Problem::columns_needed(&self.plan.nodes[read].name));
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn parse_type(&mut self, place: Place) -> Type {
+        place.value.as_str().filter(|_| place.is_set()).map_or(Type::Unknown, |text| {
+            syntax::parse_type(text).unwrap_or_else(|error| {
+                self.add_fixable(
+                    place.at(error.span),
+                    error.problem,
+                    error.replacement.map(|text| Edit::Replace(text.into())),
+                );
+                Type::Unknown
+            })
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! Keeps Stores off the workflow's sources and off each other. Hive has no such guard.
+
+use std::collections::BTreeMap;
+
+use ecow::EcoString;
+use foldhash::{HashMap, HashSet};
+
+use super::{Place, Report};
+use crate::diagnostic::Problem;
+use crate::document::Value;
+use crate::plan::{Location, Mode, NodeId, Op, OperatorId, Plan, Storage, Target};
+
+/// A Read or a Store.
+struct Use<'a> {
+    operator: OperatorId,
+    node: NodeId,
+    storage: &'a Storage,
+    folder: Option<Location>,
+    target: Option<&'a Target>,
+}
+
+enum Verdict {
+    Apart,
+    /// The Store changes what the Read has read, which is allowed.
+    Rewrites,
+    Clash(&'static str),
+}
+
+pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)]) {
+    let sources = plan.sources().map(|(id, source)| (id, &source.storage, None));
+    let targets = plan.targets().map(|(id, target)| (id, &target.storage, Some(target)));
+    let uses: Vec<Use> = sources
+        .chain(targets)
+        .map(|(operator, storage, target)| Use {
+            operator,
+            node: plan.operators[operator].node,
+            storage,
+            folder: storage.folder(),
+            target,
+        })
+        .collect();
+    let index = Index::of(&uses);
+    let (mut rewritten, mut clashing) = (Vec::new(), Vec::new());
+    for (position, store) in uses.iter().enumerate().filter(|(_, it)| it.target.is_some()) {
+        for other in index
+            .near(store)
+            .filter(|&other| other < position)
+            .map(|other| &uses[other])
+            .filter(|it| it.node != store.node)
+        {
+            match judge(plan, store, other) {
+                Verdict::Apart => {}
+                Verdict::Rewrites => rewritten.push(other.operator),
+                Verdict::Clash(field) => {
+                    let ((name, fields), (other_name, _)) = (&nodes[store.node], &nodes[other.node]);
+                    let place = Place::new(fields).get(field);
+                    let what = place.text().unwrap_or_default();
+                    let problem = match other.target {
+                        Some(_) => Problem::stores_overlap(what, other_name),
+                        None => Problem::store_overlaps_source(what, other_name),
+                    };
+                    report.enter(name);
+                    report.add(place, problem);
+                    clashing.push(store.node);
+                    break;
+                }
+            }
+        }
+    }
+    clashing.into_iter().for_each(|node| plan.nodes[node].is_sound = false);
+    for id in rewritten {
+        if let Op::Scan(source) = &mut plan.operators[id].op {
+            source.rewritten = true;
+        }
+    }
+}
+
+fn judge(plan: &Plan, store: &Use, other: &Use) -> Verdict {
+    let (mine, theirs) = (store.storage, other.storage);
+    let same_table = mine.table.as_ref().zip(theirs.table.as_ref()).is_some_and(|(a, b)| a.may_be(b));
+    let same_place = mine.location.is_some() && mine.location == theirs.location;
+    let overlaps = store.folder.as_ref().zip(other.folder.as_ref()).is_some_and(|(a, b)| a.overlaps(b));
+    let keys = |storage: &'_ Storage| {
+        storage.schema[storage.width()..].iter().map(|key| key.name.to_lowercase()).collect::<Vec<_>>()
+    };
+    let share_partitions = !mine.partitions.is_empty() && keys(mine) == keys(theirs);
+    let owns_files = |storage: &Storage| storage.managed && storage.drop_at_end;
+    let clash = Verdict::Clash(if overlaps { "location" } else { "table" });
+    if !same_table && !overlaps {
+        return Verdict::Apart;
+    }
+    if other.target.is_some() {
+        let differ =
+            mine.partitions.iter().zip(&theirs.partitions).any(|pair| matches!(pair, (Some(a), Some(b)) if a != b));
+        let adds_to_it =
+            store.target.is_some_and(|target| target.mode == Mode::Append) && precedes(plan, other.node, store.node);
+        let is_same_target = mine.location == theirs.location && (same_table || same_place);
+        return if is_same_target && (share_partitions && differ || adds_to_it) { Verdict::Apart } else { clash };
+    }
+    if precedes(plan, store.node, other.node) {
+        Verdict::Apart
+    } else if theirs.location.is_none() || same_place && share_partitions && !owns_files(mine) {
+        Verdict::Rewrites
+    } else {
+        clash
+    }
+}
+
+/// Whether `later` needs `earlier`, however indirectly.
+fn precedes(plan: &Plan, earlier: NodeId, later: NodeId) -> bool {
+    let (mut seen, mut open) = (HashSet::default(), vec![later]);
+    while let Some(node) = open.pop() {
+        open.extend(plan.nodes[node].needs.iter().filter(|&&need| seen.insert(need)));
+        if seen.contains(&earlier) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Finds the few uses that may meet a Store, where trying every pair would take quadratic time.
+#[derive(Default)]
+struct Index<'a> {
+    by_table: HashMap<&'a str, Vec<usize>>,
+    /// A glob is filed under the folder before its first wildcard.
+    by_path: BTreeMap<&'a [EcoString], Vec<usize>>,
+}
+
+impl<'a> Index<'a> {
+    fn of(uses: &'a [Use]) -> Self {
+        let mut index = Self::default();
+        for (position, it) in uses.iter().enumerate() {
+            if let Some(table) = &it.storage.table {
+                index.by_table.entry(&table.name).or_default().push(position);
+            }
+            if let Some(folder) = &it.folder {
+                let fixed = folder.glob_base().map_or(folder.segments.len(), |base| base.segments.len());
+                index.by_path.entry(&folder.segments[..fixed]).or_default().push(position);
+            }
+        }
+        index
+    }
+
+    fn near(&self, store: &'a Use) -> impl Iterator<Item = usize> {
+        let named = store.storage.table.as_ref().and_then(|table| self.by_table.get(table.name.as_str()));
+        let placed = store.folder.iter().flat_map(|folder| {
+            let path = &folder.segments[..];
+            let above = (0..path.len()).filter_map(|length| self.by_path.get(&path[..length]));
+            let within =
+                self.by_path.range::<&[EcoString], _>(path..).take_while(move |(other, _)| other.starts_with(path));
+            above.chain(within.map(|(_, positions)| positions))
+        });
+        placed.chain(named).flatten().copied()
+    }
+}

@@ -1,0 +1,43 @@
+use super::Component;
+use super::columns::{self, Columns};
+use crate::check::{Node, Relation, Scope};
+use crate::plan::{Arrangement, Op};
+use crate::spec::{Field, Shape};
+
+pub static SELECT: Component = Component {
+    kind: "select",
+    title: "Select",
+    help: "Picks, renames and computes columns.",
+    inputs: 1..=1,
+    gives_rows: true,
+    fields: &[
+        Field::new("columns", "Columns", columns::OUTPUTS, "All of the input's, if there are none."),
+        Field::new("distinct", "Distinct", Shape::Flag, "Drops repeated rows. Two nulls count as equal."),
+    ],
+    lower,
+};
+
+fn lower(node: &mut Node) -> Relation {
+    let scope = Scope::of(node.inputs);
+    let Columns { list, exprs, places, rest, .. } =
+        Columns::outputs(node, scope, &|all, sides, place| all.add_sides(scope, sides, place));
+    if !node.field("distinct").value.is_true() {
+        return Relation { rest, ..node.project(node.input(), list, exprs) };
+    }
+    node.require_all_columns(rest);
+    list.iter()
+        .zip(places)
+        .for_each(|(column, place)| columns::require_key(node, place, "DISTINCT", &column.data_type));
+    // An order outlives DISTINCT only if its keys do: rows that merge may differ in any other.
+    let mut input = node.input().clone();
+    if input
+        .pending
+        .order
+        .as_ref()
+        .is_some_and(|order| order.columns().any(|key| exprs.iter().all(|it| it.as_column() != Some(key))))
+    {
+        input.pending = Arrangement::default();
+    }
+    let projected = node.project(&input, list, exprs);
+    Relation { rest, ..node.pass_through(Op::Distinct, &projected) }
+}

@@ -1,0 +1,91 @@
+use super::Component;
+use crate::check::{Node, Place, Relation};
+use crate::diagnostic::Problem;
+use crate::functions;
+use crate::plan::UserFunction;
+use crate::spec::{Field, Shape};
+use crate::syntax::is_plain_word;
+
+const FUNCTION: Shape = Shape::Record(&[
+    Field::new("name", "Name", Shape::Text, "What expressions call it.").required(),
+    Field::new("class", "Class", Shape::Text, "Its Java class.").required(),
+    Field::new("returns", "Returns", Shape::Type, "The type of its result."),
+]);
+
+pub static SET: Component = Component {
+    kind: "set",
+    title: "Set",
+    help: "Settings, jars and functions for the whole workflow.",
+    inputs: 0..=0,
+    gives_rows: false,
+    fields: &[
+        Field::new("settings", "Settings", Shape::Map(&Shape::Text), "Such as `tez.queue.name`."),
+        Field::new(
+            "resources",
+            "Resources",
+            Shape::List(&Shape::Text),
+            "Jars and files, by a path that Hive can read.",
+        ),
+        Field::new("functions", "Functions", Shape::List(&FUNCTION), "Temporary functions."),
+    ],
+    lower,
+};
+
+fn lower(node: &mut Node) -> Relation {
+    if !node.field("engine").is("pig") {
+        node.field("settings").entries().for_each(|(key, place)| setting(node, key.trim(), place));
+        node.field("resources").items().for_each(|place| resource(node, place));
+        node.field("functions").items().for_each(|place| function(node, place));
+    }
+    Relation::lost()
+}
+
+/// SET and ADD have no quoting, and beeline cuts a script at these.
+fn breaks_script(node: &Node, text: &str) -> bool {
+    let is_unbalanced = |quote: char| text.matches(quote).count() % 2 == 1;
+    text.contains(|c: char| c == ';' || c.is_control())
+        || text.contains("--")
+        || text.ends_with('\\')
+        || text.contains("${") && !node.is_open(text)
+        || text.contains('\'') && text.contains('"')
+        || text.contains("\\'") | text.contains("\\\"")
+        || is_unbalanced('\'') | is_unbalanced('"')
+}
+
+fn setting(node: &mut Node, key: &str, place: Place) {
+    let Some(value) = node.template(place) else { return };
+    let (id, value) = (node.id, value.trim());
+    let earlier = node.plan().session.setting(key).map(String::from);
+    if !is_plain_word(&key.replace(['.', '-', ':'], "_")) || key.starts_with('-') || key.contains("--") {
+        node.report().add(place, Problem::bad_setting_name(key));
+    } else if breaks_script(node, value) {
+        node.report().add(place, Problem::unquotable(value));
+    } else if let Some(earlier) = earlier.as_ref().filter(|earlier| *earlier != value) {
+        node.report().add(place, Problem::conflicting_settings(key, earlier));
+    } else if earlier.is_none() {
+        node.plan().session.settings.push((id, key.into(), value.into()));
+    }
+}
+
+fn resource(node: &mut Node, place: Place) {
+    let Some(path) = node.template(place) else { return };
+    let (id, path) = (node.id, path.trim());
+    if breaks_script(node, path) || path.contains(char::is_whitespace) {
+        node.report().add(place, Problem::unquotable(path));
+    }
+    node.plan().session.resources.push((id, path.into()));
+}
+
+fn function(node: &mut Node, place: Place) {
+    let (id, returns) = (node.id, node.data_type(place.get("returns")));
+    let (Some(name), Some(class)) = (place.get("name").text(), place.get("class").text()) else { return };
+    let name = name.trim().to_lowercase();
+    if !is_plain_word(&name) {
+        node.report().add(place.get("name"), Problem::bad_function_name(&name));
+    } else if functions::find(&name).is_some()
+        || node.plan().session.functions.iter().any(|(_, other)| other.name == name)
+    {
+        node.report().add(place.get("name"), Problem::function_exists(&name));
+    }
+    node.plan().session.functions.push((id, UserFunction { name: name.into(), class: class.trim().into(), returns }));
+}

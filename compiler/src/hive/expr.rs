@@ -1,0 +1,213 @@
+//! Prints expressions, with no more brackets than they need.
+
+use ecow::EcoString;
+
+use super::layout::{Layout, Origin};
+use super::settings::Settings;
+use super::sql::{Sql, Text};
+use super::{faults, fit, names};
+use crate::plan::{Expr, Kind, Op, OperatorId};
+use crate::syntax::{Operator, Precedence};
+use crate::types::{Family, Type};
+
+/// Of the left and the right source, quoted, if columns are to be qualified.
+pub type Qualifiers = Option<[EcoString; 2]>;
+
+pub struct Printer<'a> {
+    pub sql: &'a mut Sql,
+    pub layout: &'a Layout<'a>,
+    pub settings: &'a mut Settings,
+    pub qualifiers: &'a Qualifiers,
+}
+
+impl Printer<'_> {
+    /// What `print` prints, as a text of its own.
+    pub fn aside(&mut self, print: impl FnOnce(&mut Self)) -> String {
+        let start = self.sql.text.len();
+        print(self);
+        self.sql.text.split_off(start)
+    }
+
+    pub fn origin(&mut self, origin: Origin, floor: Precedence) {
+        match origin {
+            Origin::Computed { operator, expr } => self.expr(operator, expr, floor),
+            Origin::Source { operator, column, side } => {
+                let source = &self.layout.plan.operators[operator];
+                // A staged interval lies in its table as text.
+                let data_type = &source.schema[column].data_type;
+                let is_text = self.layout.is_staged[operator] && data_type.is(Family::INTERVAL);
+                if is_text {
+                    self.sql.show(data_type).push("(");
+                }
+                if let Some(qualifiers) = self.qualifiers {
+                    self.sql.push(&qualifiers[side]).push(".");
+                }
+                self.sql.name(&names::column(&source.schema, column)).push(if is_text { ")" } else { "" });
+            }
+        }
+    }
+
+    /// A column as the expressions of operator `id` number them. A Scan's are its own, as its table has them.
+    pub fn column(&mut self, id: OperatorId, column: usize, floor: Precedence) {
+        match &self.layout.plan.operators[id].op {
+            Op::Scan(source) => _ = self.sql.push(&super::read::partition_key(source, column)),
+            _ => self.origin(self.layout.input_origin(id, column), floor),
+        }
+    }
+
+    pub fn list(&mut self, id: OperatorId, exprs: &[Expr]) {
+        for (index, expr) in exprs.iter().enumerate() {
+            self.sql.push(if index == 0 { "" } else { ", " });
+            self.expr(id, expr, Precedence::Loosest);
+        }
+    }
+
+    /// In brackets if it binds less tightly than `floor`.
+    pub fn expr(&mut self, id: OperatorId, expr: &Expr, floor: Precedence) {
+        let precedence = match &expr.kind {
+            Kind::Column(column) => return self.column(id, *column, floor),
+            Kind::Operator(operator) => operator.precedence(),
+            Kind::Literal(number) if number.starts_with('-') => Precedence::Sign,
+            _ => Precedence::Atom,
+        };
+        faults::note_settings(expr, self.settings);
+        self.sql.push(if precedence < floor { "(" } else { "" });
+        self.bare(id, expr);
+        self.sql.push(if precedence < floor { ")" } else { "" });
+    }
+
+    fn bare(&mut self, id: OperatorId, expr: &Expr) {
+        let operands = &expr.operands[..];
+        match &expr.kind {
+            Kind::Column(_) | Kind::Null => _ = self.sql.push("NULL"),
+            Kind::Literal(spelling) => _ = self.sql.push(spelling),
+            Kind::Text(text) if expr.data_type == Type::String => _ = self.sql.show(Text(text)),
+            Kind::Text(text) => _ = self.sql.show(format_args!("{:#} {}", expr.data_type, Text(text))),
+            Kind::Unbound(name) if expr.data_type.is(Family::TEXT) => _ = self.sql.show(format_args!("'${{{name}}}'")),
+            Kind::Unbound(name) if expr.data_type.is(Family::MOMENT) => {
+                _ = self.sql.show(format_args!("{:#} '${{{name}}}'", expr.data_type))
+            }
+            Kind::Unbound(name) => _ = self.sql.show(format_args!("${{{name}}}")),
+            Kind::Operator(operator) => self.operator(id, *operator, operands),
+            Kind::Field(name) => {
+                self.expr(id, &operands[0], Precedence::Atom);
+                self.sql.push(".").name(name);
+            }
+            Kind::Cast => self.cast(id, operands, &expr.data_type),
+            Kind::Fit { column, exact } => {
+                let value = self.aside(|printer| printer.expr(id, &operands[0], Precedence::Atom));
+                let node = &self.layout.plan.nodes[self.layout.plan.operators[id].node].name;
+                self.sql.push(&fit::guarded_cast(
+                    node,
+                    column,
+                    &value,
+                    &operands[0].data_type,
+                    &expr.data_type,
+                    *exact,
+                ));
+            }
+            Kind::Call { function, .. } if function.is_aggregate && operands.is_empty() => {
+                _ = self.sql.push("count(*)")
+            }
+            Kind::Call { function, distinct } => {
+                self.sql.push(function.name());
+                self.arguments(id, *distinct, operands);
+            }
+            Kind::Opaque { name, distinct } => {
+                for (index, part) in name.split('.').enumerate() {
+                    self.sql.push(if index == 0 { "" } else { "." }).name(part);
+                }
+                self.arguments(id, *distinct, operands);
+            }
+        }
+    }
+
+    fn arguments(&mut self, id: OperatorId, distinct: bool, operands: &[Expr]) {
+        self.sql.push(if distinct { "(DISTINCT " } else { "(" });
+        self.list(id, operands);
+        self.sql.push(")");
+    }
+
+    fn cast(&mut self, id: OperatorId, operands: &[Expr], to: &Type) {
+        let trims = faults::cast_needs_trim(&operands[0], to);
+        self.sql.push(if trims { "CAST(trim(" } else { "CAST(" });
+        self.expr(id, &operands[0], Precedence::Loosest);
+        self.sql.push(if trims { faults::BLANKS_AND_BRACKET } else { "" }).show(format_args!(" AS {to:#}"));
+        if let Some(pattern) = operands.get(1) {
+            self.sql.push(" FORMAT ");
+            self.bare(id, pattern);
+        }
+        self.sql.push(")");
+    }
+
+    fn operator(&mut self, id: OperatorId, operator: Operator, operands: &[Expr]) {
+        let (spelling, own) = (operator.spelling(), operator.precedence());
+        // Tests inside tests get brackets, since Hive's versions rank them differently.
+        let is_test = (Precedence::Not..=Precedence::Ordering).contains(&own);
+        let [left, right] = if is_test { [Precedence::BitOr; 2] } else { [own, own.tighter()] };
+        match operator {
+            Operator::Not | Operator::Negate | Operator::BitNot => {
+                self.sql.push(spelling).push(if operator == Operator::Not { " " } else { "" });
+                return self.expr(id, &operands[0], Precedence::Atom);
+            }
+            Operator::Case { subject } => return self.case(id, subject, operands),
+            Operator::Interval(_) => return self.interval(id, &operands[0], spelling),
+            Operator::WithinGroup { descending } => return self.within_group(id, &operands[0], descending),
+            _ => self.expr(id, &operands[0], left),
+        }
+        let rest = &operands[1..];
+        match operator {
+            Operator::Is { .. } => _ = self.sql.push(" ").push(spelling),
+            Operator::Index => {
+                self.sql.push("[");
+                self.list(id, rest);
+                self.sql.push("]");
+            }
+            Operator::In { .. } | Operator::LikeSome { .. } => {
+                self.sql.push(" ").push(spelling).push(" ");
+                self.arguments(id, false, rest);
+            }
+            // Hive fails the query on `DIV 0`, where `/` and `%` give null.
+            Operator::Div if rest[0].as_integer().is_none_or(|divisor| divisor == 0) => {
+                self.sql.push(" DIV nullif(");
+                self.list(id, rest);
+                self.sql.push(", 0)");
+            }
+            _ => {
+                for (index, operand) in rest.iter().enumerate() {
+                    let is_upper_bound = index == 1 && matches!(operator, Operator::Between { .. });
+                    self.sql.push(" ").push(if is_upper_bound { "AND" } else { spelling }).push(" ");
+                    self.expr(id, operand, right);
+                }
+            }
+        }
+    }
+
+    fn case(&mut self, id: OperatorId, subject: bool, operands: &[Expr]) {
+        self.sql.push("CASE");
+        let branches = operands[usize::from(subject)..].chunks(2);
+        let words = branches.flat_map(|branch| if branch.len() == 2 { &[" WHEN ", " THEN "][..] } else { &[" ELSE "] });
+        for (word, operand) in subject.then_some(&" ").into_iter().chain(words).zip(operands) {
+            self.sql.push(word);
+            self.expr(id, operand, Precedence::Loosest);
+        }
+        self.sql.push(" END");
+    }
+
+    fn interval(&mut self, id: OperatorId, amount: &Expr, unit: &str) {
+        let is_bare = matches!(&amount.kind, Kind::Text(_))
+            || matches!(&amount.kind, Kind::Literal(digits) if digits.bytes().all(|it| it.is_ascii_digit()));
+        self.sql.push(if is_bare { "INTERVAL " } else { "INTERVAL (" });
+        self.expr(id, amount, Precedence::Loosest);
+        self.sql.push(if is_bare { " " } else { ") " }).push(unit);
+    }
+
+    fn within_group(&mut self, id: OperatorId, call: &Expr, descending: bool) {
+        let (Kind::Call { function, .. }, [value, fraction]) = (&call.kind, &call.operands[..]) else { return };
+        self.sql.push(function.name());
+        self.arguments(id, false, std::slice::from_ref(fraction));
+        self.sql.push(" WITHIN GROUP (ORDER BY ");
+        self.expr(id, value, Precedence::Loosest);
+        self.sql.push(if descending { " DESC)" } else { ")" });
+    }
+}

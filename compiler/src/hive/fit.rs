@@ -1,0 +1,86 @@
+//! Whether a value fits a type. Hive's own casts never fail: they give null, wrap or cut.
+
+use super::sql::{Text, excerpt, fault};
+use crate::types::{Family, Type};
+
+/// A regular expression for the text of a value, where its type does not take just any.
+pub fn pattern(data_type: &Type, exact: bool) -> Option<String> {
+    const FRACTION: &str = "([0-9]+[.]?[0-9]*|[.][0-9]+)";
+    const DAY: &str = "[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}";
+    Some(match data_type {
+        _ if data_type.is(Family::INTEGER) => "[+-]?[0-9]+([.]0*)?".into(),
+        Type::Decimal(_, scale) if exact => {
+            format!("[+-]?([0-9]*([.][0-9]{{0,{scale}}}0*)?|{FRACTION}[eE][+-]?[0-9]+)")
+        }
+        Type::Decimal(..) => format!("[+-]?{FRACTION}([eE][+-]?[0-9]+)?"),
+        Type::Float | Type::Double => format!("[+-]?({FRACTION}([eE][+-]?[0-9]+)?|Infinity)|NaN"),
+        Type::Boolean => "(?i:true|false)".into(),
+        Type::Date => format!("{DAY}([ T]00:00(:00([.]0*)?)?)?"),
+        Type::Timestamp => format!("{DAY}([ T]([01]?[0-9]|2[0-3]):[0-5]?[0-9]:[0-5]?[0-9]([.][0-9]{{1,9}})?)?"),
+        Type::TimestampLocal => format!("{DAY}.*"),
+        _ => return None,
+    })
+}
+
+/// The value that `text` spells. Spaces around it do not count, and nothing at all is null.
+pub fn from_text(text: &str, to: &Type) -> String {
+    match to {
+        Type::String => text.into(),
+        Type::Boolean => format!("CASE lower(trim({text})) WHEN 'true' THEN true WHEN 'false' THEN false END"),
+        _ if to.is(Family::TEXT | Family::BINARY) => format!("CAST({text} AS {to:#})"),
+        _ => format!("CAST(trim({text}) AS {to:#})"),
+    }
+}
+
+/// A condition that is true where `text` is no value of the type.
+pub fn text_misfit(text: &str, to: &Type, exact: bool) -> Option<String> {
+    match to {
+        Type::Varchar(length) => Some(format!("length({text}) > {length}")),
+        Type::Char(length) => Some(format!("length(rtrim({text})) > {length}")),
+        _ => {
+            let is_malformed = format!("{text} NOT RLIKE {}", Text(format_args!("^ *({})? *$", pattern(to, exact)?)));
+            Some(match to {
+                Type::Boolean | Type::Double => is_malformed,
+                Type::Float => format!(
+                    "{is_malformed} OR abs(CAST({text} AS DOUBLE)) BETWEEN 3.4028236E38 AND 1.7976931348623157E308"
+                ),
+                _ => format!("{is_malformed} OR trim({text}) <> '' AND {} IS NULL", from_text(text, to)),
+            })
+        }
+    }
+}
+
+fn misfit(value: &str, from: &Type, to: &Type, exact: bool) -> Option<String> {
+    let bits = [(Type::TinyInt, 8), (Type::SmallInt, 16), (Type::Int, 32), (Type::BigInt, 64)]
+        .into_iter()
+        .find(|(it, _)| it == to);
+    Some(match (to, bits) {
+        _ if from.is(Family::TEXT) => return text_misfit(value, to, exact),
+        _ if to.is(Family::TEXT) => return text_misfit(&format!("CAST({value} AS STRING)"), to, exact),
+        _ if !from.is(Family::NUMBER) => return None,
+        (_, Some((_, bits))) => {
+            let (bound, suffix) = (1_i128 << (bits - 1), if from.is(Family::INTEGER) { "" } else { "BD" });
+            let has_fraction = if from.is(Family::INTEGER) { String::new() } else { format!(" OR {value} % 1 <> 0") };
+            let suffix = if *from == Type::BigInt && bits == 32 { "L" } else { suffix };
+            format!("{value} < -{bound}{suffix} OR {value} >= {bound}{suffix}{has_fraction}")
+        }
+        (Type::Boolean, _) => format!("{value} NOT IN (0, 1)"),
+        _ if exact => format!("NOT (CAST(CAST({value} AS {to:#}) AS {from:#}) <=> {value})"),
+        (Type::Decimal(..), _) => format!("{value} IS NOT NULL AND CAST({value} AS {to:#}) IS NULL"),
+        (Type::Float, _) if *from == Type::Double => {
+            format!("abs({value}) BETWEEN 3.4028236E38 AND 1.7976931348623157E308")
+        }
+        _ => return None,
+    })
+}
+
+/// A cast that fails the statement where the value does not fit.
+pub fn guarded_cast(node: &str, column: &str, value: &str, from: &Type, to: &Type, exact: bool) -> String {
+    let cast = if from.is(Family::TEXT) { from_text(value, to) } else { format!("CAST({value} AS {to:#})") };
+    let Some(misfit) = misfit(value, from, to, exact) else { return cast };
+    let words = fault(node, format_args!("Column {column} is {to}, which cannot hold the value "));
+    format!(
+        "if('' RLIKE if({misfit}, concat({words}, {}), '^'), {cast}, NULL)",
+        excerpt(format_args!("CAST({value} AS STRING)"))
+    )
+}

@@ -1,0 +1,183 @@
+//! Values that delimited text cannot hold: Hive writes them as they are, and they read back as other values or rows.
+
+use smallvec::SmallVec;
+
+use super::sql::{Text, excerpt, fault, joined, verbatim};
+use crate::plan::{Format, NULL_PARTITION, Op, OperatorId, Plan, Storage};
+use crate::syntax::quote_name;
+use crate::types::{Family, Type};
+
+/// Whether a value of this type, which is not text, may be spelled with this character.
+fn may_spell(data_type: &Type, c: char) -> bool {
+    let marks = match data_type {
+        Type::Boolean => return c.is_ascii_alphabetic(),
+        Type::Float | Type::Double => "-.ENaInfity",
+        Type::Date => "-",
+        Type::Binary | Type::TimestampLocal => return c.is_ascii_alphanumeric() || "+-/=_: .".contains(c),
+        Type::Timestamp => "- :.",
+        _ => "-.",
+    };
+    c.is_ascii_digit() || marks.contains(c)
+}
+
+fn may_equal_null(data_type: &Type, format: &Format) -> bool {
+    match data_type {
+        // Escaping doubles the escape, so no text is written as a null that holds one.
+        _ if data_type.is(Family::TEXT) => !format.escape.is_some_and(|escape| format.null.contains(escape)),
+        Type::Binary => false,
+        _ => {
+            crate::types::literal::normalize(&format.null, data_type).is_some()
+                || data_type.is(Family::FLOATING) && format.null.parse::<f64>().is_ok()
+        }
+    }
+}
+
+/// The characters that a value of this type may hold, and the files cannot. `depth` counts complex types around it.
+fn forbidden(data_type: &Type, format: &Format, depth: usize) -> Vec<char> {
+    let deeper = ('\u{4}'..='\u{8}').take(2 * depth.saturating_sub(1));
+    let inner = [format.item_separator, format.key_separator].into_iter().filter(|_| depth > 0);
+    let separators = [format.field_separator].into_iter().chain(inner).chain(deeper);
+    match format.escape {
+        Some(_) if data_type.is(Family::TEXT) => Vec::new(),
+        None if data_type.is(Family::TEXT) => separators.chain(['\n', '\r']).collect(),
+        escape => separators.chain(escape).filter(|&c| may_spell(data_type, c)).collect(),
+    }
+}
+
+fn is_always_safe(data_type: &Type, format: &Format, depth: usize) -> bool {
+    match data_type.is(Family::COMPLEX) {
+        true => data_type.parts().into_iter().all(|part| is_always_safe(part, format, depth + 1)),
+        false => !may_equal_null(data_type, format) && forbidden(data_type, format, depth).is_empty(),
+    }
+}
+
+/// Conditions under which `value` cannot be written, or `None` where HiveQL cannot reach all that is inside it.
+/// `is_many` means that `value` is an array of this type.
+fn conditions(value: &str, data_type: &Type, format: &Format, depth: usize, is_many: bool) -> Option<Vec<String>> {
+    if is_always_safe(data_type, format, depth) {
+        return Some(Vec::new());
+    }
+    let inside = |parts: Vec<(String, &Type, bool)>| {
+        let each = parts
+            .into_iter()
+            .map(|(part, data_type, is_many)| conditions(&part, data_type, format, depth + 1, is_many));
+        each.collect::<Option<Vec<_>>>().map(|all| all.concat())
+    };
+    match data_type {
+        Type::Struct(fields) => inside(
+            fields.iter().map(|(name, field)| (format!("{value}.{}", quote_name(name)), field, is_many)).collect(),
+        ),
+        Type::Array(_) | Type::Map(_) if is_many => None,
+        Type::Array(item) => inside(vec![(value.into(), item, true)]),
+        Type::Map(entry) => inside(vec![
+            (format!("map_keys({value})"), &entry.0, true),
+            (format!("map_values({value})"), &entry.1, true),
+        ]),
+        _ if is_many && *data_type != Type::String => None,
+        _ => {
+            let text = if is_many { format!("concat_ws('', {value})") } else { as_text(value, data_type) };
+            let class = verbatim(&String::from_iter(forbidden(data_type, format, depth)));
+            let holds_separator =
+                (!class.is_empty()).then(|| format!("{text} RLIKE {}", Text(format_args!("[{class}]"))));
+            let equals_null = may_equal_null(data_type, format).then(|| match is_many {
+                true => format!("array_contains({value}, {})", Text(&format.null)),
+                false => format!("{text} = {}", Text(&format.null)),
+            });
+            Some(holds_separator.into_iter().chain(equals_null).collect())
+        }
+    }
+}
+
+fn as_text(value: &str, data_type: &Type) -> String {
+    match data_type {
+        Type::String => value.into(),
+        Type::Binary => format!("base64({value})"),
+        Type::Boolean => format!("lower({value})"),
+        _ => format!("CAST({value} AS STRING)"),
+    }
+}
+
+/// Whether each value of the type is either safe in this format, or can be tested for being so.
+pub fn can_guard(data_type: &Type, format: &Format) -> bool {
+    data_type.is_vague() || conditions("", data_type, format, 0, false).is_some()
+}
+
+/// Whether the column comes unchanged from text of the same format, or is a harmless literal.
+fn is_known_safe(plan: &Plan, output: OperatorId, column: usize, format: &Format) -> bool {
+    let (id, column) = std::iter::successors(Some((output, column)), |&(id, column)| plan.passed_on(id, column))
+        .last()
+        .unwrap_or_default();
+    match &plan.operators[id].op {
+        Op::Scan(source) => {
+            let (storage, own) = (&source.storage, &source.storage.format);
+            let is_text = storage.schema[column].data_type == Type::String;
+            is_text
+                && storage.location.is_some()
+                && column < storage.width()
+                && own.escape.is_none()
+                && (own.field_separator, &own.null) == (format.field_separator, &format.null)
+        }
+        op => op
+            .computed(column)
+            .and_then(|expr| expr.as_text())
+            .is_some_and(|text| text != format.null && !text.contains([format.field_separator, '\n', '\r'])),
+    }
+}
+
+/// An array whose only item is null or empty is written just as a null or an empty array is.
+fn lone_item(value: &str, data_type: &Type) -> Option<String> {
+    let Type::Array(item) = data_type else { return None };
+    let is_blank =
+        if item.is(Family::TEXT) { format!("coalesce({value}[0], '') = ''") } else { format!("{value}[0] IS NULL") };
+    Some(format!("size({value}) = 1 AND {is_blank}"))
+}
+
+/// The columns of an output that need a guard.
+pub fn columns(plan: &Plan, id: OperatorId) -> SmallVec<[usize; 8]> {
+    let Some(storage) = plan.operators[id].op.target().map(|target| &target.storage) else { return SmallVec::new() };
+    let is_at_risk = |&column: &usize| {
+        let data_type = &storage.schema[column].data_type;
+        match column.checked_sub(storage.width()) {
+            Some(key) => storage.partitions[key].is_none() && data_type.is(Family::TEXT),
+            None if matches!(data_type, Type::Array(_)) => true,
+            None => !is_always_safe(data_type, &storage.format, 0) && !is_known_safe(plan, id, column, &storage.format),
+        }
+    };
+    (0..storage.schema.len()).filter(is_at_risk).collect()
+}
+
+/// The start of an `if(..., VALUE, NULL)` that stops the statement at a row that the output cannot hold.
+pub fn guard(plan: &Plan, id: OperatorId, mut print_column: impl FnMut(usize) -> String) -> Option<String> {
+    let storage = &plan.operators[id].op.target()?.storage;
+    let node = &plan.nodes[plan.operators[id].node].name;
+    let cases: Vec<String> =
+        columns(plan, id).into_iter().map(|column| case(node, storage, column, &print_column(column))).collect();
+    (!cases.is_empty()).then(|| {
+        let why = "-- Stops at a value that would read back as something else. The pattern cannot compile, and is the message.";
+        format!("{why}\n  if('' RLIKE CASE\n    {}\n    ELSE '^' END, ", cases.join("\n    "))
+    })
+}
+
+fn case(node: &str, storage: &Storage, column: usize, value: &str) -> String {
+    let (name, data_type) = (&storage.schema[column].name, &storage.schema[column].data_type);
+    if column >= storage.width() {
+        let words = fault(node, format_args!("Partition key {name} is empty text, which would read back as null."));
+        return format!("WHEN {value} IN ('', '{NULL_PARTITION}') THEN {words}");
+    }
+    let all = conditions(value, data_type, &storage.format, 0, false)
+        .unwrap_or_default()
+        .into_iter()
+        .chain(lone_item(value, data_type));
+    let holds = "holds a separator, a line break or the null text";
+    let words = match data_type.is(Family::COMPLEX) {
+        true => fault(node, format_args!("A value in column {name} {holds}, or is an array's only item and blank.")),
+        false => {
+            let words = fault(
+                node,
+                format_args!("Column {name} {holds}. Change the format, or give it an escape. The value: "),
+            );
+            format!("concat({words}, {})", excerpt(as_text(value, data_type)))
+        }
+    };
+    format!("WHEN {}\n      THEN {words}", joined(all, " OR "))
+}

@@ -1,0 +1,97 @@
+//! The Hive back end: from a plan to steps of HiveQL, which are both the script and the gateway's job.
+
+mod expr;
+mod faults;
+mod fit;
+mod hazards;
+mod layout;
+mod names;
+mod query;
+mod read;
+mod read_check;
+mod settings;
+mod sql;
+mod staging;
+mod steps;
+mod store;
+mod tables;
+
+use drover_protocol::{self as protocol, Action, JOB_VERSION, Job, Origin};
+
+pub use hazards::can_guard;
+pub use names::is_safe_name;
+
+use crate::plan::Plan;
+use crate::{Lines, Script};
+use sql::Sql;
+
+/// Delimited text has a separator for each level of a complex type, and Hive has eight of them.
+pub const DEEPEST_TEXT_TYPE: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Script,
+    /// With a query for each loose end.
+    Draft,
+    /// With the first rows of each store.
+    Show,
+}
+
+pub fn script(plan: &Plan, goal: Goal) -> Script {
+    let steps = steps::build(plan, goal);
+    let size: usize =
+        steps.iter().flat_map(|step| &step.statements).map(|statement| statement.sql.text.len() + 200).sum();
+    let mut all = Sql::with_capacity(size);
+    all.comment(&plan.name, "");
+    all.comment(&plan.note, "");
+    for step in steps {
+        if !all.text.is_empty() {
+            all.from_node(None).push("\n");
+        }
+        all.from_node(step.node).comment(&step.title, "");
+        for statement in step.statements {
+            all.from_node(statement.node).comment(&statement.why, "");
+            all.append(&statement.sql).push(";\n");
+        }
+    }
+    let starts = all.line_origins();
+    let ends = starts.iter().skip(1).map(|(line, _)| *line).chain([all.line_count()]);
+    let lines = |(&(first, node), end): (&(u32, Option<usize>), u32)| {
+        Some(Lines { first, last: end - 1, node: plan.nodes[node?].name.clone() })
+    };
+    let origins = starts.iter().zip(ends).filter_map(lines).collect();
+    // Values are escaped so that Hive leaves them alone. An unbound parameter is meant for it.
+    let open = |text: String, name| {
+        let hole = format!("${{{name}}}");
+        text.replace(&format!("$\\{{{name}}}"), &hole)
+            .replace(&format!("$%7B{name}}}"), &hole)
+            .replace(&format!("$ {{{name}}}"), &hole)
+    };
+    Script { text: plan.unbound.iter().fold(all.text, open), origins }
+}
+
+pub fn job(plan: &Plan, show_rows: bool) -> Job {
+    let name = |node: usize| plan.nodes[node].name.to_string();
+    let statement = |statement: steps::Statement| {
+        let mut located = Sql::default();
+        located.from_node(statement.node).append(&statement.sql);
+        let origins =
+            located.line_origins().into_iter().filter_map(|(line, node)| Some(Origin { line, node: name(node?) }));
+        let origins = origins.collect();
+        protocol::Statement {
+            text: located.text,
+            purpose: statement.purpose,
+            on_failure: statement.on_failure,
+            origins,
+        }
+    };
+    let step = |step: steps::Step| protocol::Step {
+        title: step.title,
+        node: step.node.map(name),
+        role: step.role,
+        needs: step.needs,
+        action: Action::Hive { connection: 0, statements: step.statements.into_iter().map(statement).collect() },
+    };
+    let steps = steps::build(plan, if show_rows { Goal::Show } else { Goal::Script });
+    Job { version: JOB_VERSION, name: plan.name.to_string(), steps: steps.into_iter().map(step).collect() }
+}

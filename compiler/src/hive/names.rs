@@ -1,0 +1,113 @@
+//! The names of steps, scratch tables and columns in a script.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use ecow::{EcoString, eco_format};
+use foldhash::{HashMap, HashSet};
+
+use crate::plan::{NodeId, Plan, Schema};
+use crate::syntax::{folded, is_plain_word};
+
+/// Whether Hive takes it for a table's column, and beeline leaves it whole in backticks.
+pub fn is_safe_name(name: &str) -> bool {
+    const VIRTUAL: [&str; 7] = [
+        "input__file__name",
+        "block__offset__inside__file",
+        "row__id",
+        "row__is__deleted",
+        "grouping__id",
+        "row__offset__inside__block",
+        "raw__data__size",
+    ];
+    if is_plain_word(name) {
+        return !name.contains("__") || !VIRTUAL.contains(&&*folded(name));
+    }
+    !name.is_empty()
+        && !name.contains("--")
+        && !name.contains("/*")
+        && name.chars().all(|c| !c.is_control() && !".,:;'\"`\\{".contains(c))
+}
+
+/// What a script calls a column. Only a real table's columns must keep their own names.
+pub fn column(schema: &Schema, index: usize) -> Cow<'_, str> {
+    let name = schema[index].name.as_str();
+    if is_safe_name(name) {
+        return name.into();
+    }
+    let mut stand_in = format!("{}_{}", plain(name, "column"), index + 1);
+    while schema.find(&stand_in).is_some() {
+        stand_in.push('_');
+    }
+    stand_in.into()
+}
+
+/// The letters and digits of `name`, or `fallback` if it has none.
+fn plain<'a>(name: &'a str, fallback: &'a str) -> Cow<'a, str> {
+    const LONGEST: usize = 64;
+    if is_plain_word(name) && name.len() <= LONGEST && !name.contains("__") {
+        return name.into();
+    }
+    let mut words =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+    words.truncate(LONGEST);
+    if words.is_empty() { fallback.into() } else { words.into() }
+}
+
+/// A qualifier, as near to `name` as is safe.
+pub fn qualifier(name: &str) -> Cow<'_, str> {
+    if is_safe_name(name) { name.into() } else { plain(name, "step") }
+}
+
+pub struct Names<'a> {
+    plan: &'a Plan,
+    /// A step or a temporary table would hide a real table of the same name.
+    taken: HashSet<EcoString>,
+    /// The next number to try after a name that is taken.
+    numbers: HashMap<EcoString, u32>,
+    fingerprint: OnceCell<u64>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let storages =
+            plan.sources().map(|(_, source)| &source.storage).chain(plan.targets().map(|(_, target)| &target.storage));
+        let mut taken: HashSet<_> = storages.filter_map(|storage| Some(storage.table.as_ref()?.name.clone())).collect();
+        taken.reserve(plan.nodes.len());
+        Self { plan, taken, numbers: HashMap::default(), fingerprint: OnceCell::new() }
+    }
+
+    fn unique(&mut self, wish: &str) -> EcoString {
+        let mut name = EcoString::from(wish);
+        while !self.taken.insert(folded(&name).as_ref().into()) {
+            let number = self.numbers.entry(wish.into()).or_insert(1);
+            *number += 1;
+            name = eco_format!("{wish}_{number}");
+        }
+        name
+    }
+
+    /// For a part of a WITH clause.
+    pub fn step(&mut self, node: NodeId) -> EcoString {
+        self.unique(&qualifier(&self.plan.nodes[node].name))
+    }
+
+    /// For a table that ends with the session.
+    pub fn temporary(&mut self, node: NodeId, purpose: &str) -> EcoString {
+        self.unique(&["drover_", &plain(&self.plan.nodes[node].name, "step"), purpose].concat())
+    }
+
+    /// For a table that every session sees. Runs with other workflows or parameters get other names.
+    pub fn permanent(&mut self, node: NodeId, purpose: &str) -> EcoString {
+        let fingerprint = *self.fingerprint.get_or_init(|| {
+            let (document, options) = &self.plan.origin;
+            let logic = [document.root().get("nodes"), document.root().get("parameters")];
+            let bytes = serde_json::to_vec(&(logic, &options.parameters)).unwrap_or_default();
+            // FNV-1a, which is the same on every platform and in every release.
+            bytes
+                .iter()
+                .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+        });
+        self.temporary(node, &format!("{purpose}_{:012x}", fingerprint >> 16))
+    }
+}

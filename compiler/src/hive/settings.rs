@@ -1,0 +1,120 @@
+//! The settings that a script needs, each with its reason. Each was seen to matter on Hive 4.0.1.
+
+use drover_protocol::Purpose;
+
+use super::sql::Text;
+use super::steps::Statement;
+use crate::plan::{NodeId, Plan};
+use crate::syntax::quote_name;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    TimeZone,
+    NoAntiJoinRewrite,
+    CheckedIntegers,
+    NoDecimal64,
+    FlatUnions,
+    AnyPartitionFolders,
+    DynamicPartitions,
+    PartitionsKeepOrder,
+    /// Slows a whole statement, so it holds only for those that need it.
+    RowByRow,
+}
+
+/// A set of them.
+#[derive(Clone, Copy, Default)]
+pub struct Settings(u16);
+
+impl Settings {
+    pub fn add(&mut self, setting: Setting) {
+        self.0 |= 1 << setting as u16;
+    }
+
+    pub fn has(self, setting: Setting) -> bool {
+        self.0 & 1 << setting as u16 != 0
+    }
+
+    pub fn take(&mut self, setting: Setting) -> bool {
+        let had = self.has(setting);
+        self.0 &= !(1 << setting as u16);
+        had
+    }
+}
+
+/// Those that right rows depend on are needed, and the others hints.
+#[rustfmt::skip]
+const TABLE: [(Setting, &str, &str, Purpose, &str); 9] = [
+    (Setting::NoAntiJoinRewrite, "hive.auto.convert.anti.join", "false", Purpose::NeededSetting, "Hive turns some outer joins into anti joins, and loses rows."),
+    (Setting::CheckedIntegers, "hive.vectorized.use.checked.expressions", "true", Purpose::NeededSetting, "Without this, an integer that overflows wraps in some places and not in others."),
+    (Setting::NoDecimal64, "hive.vectorized.input.format.supports.enabled", "none", Purpose::NeededSetting, "The fast path for short decimals computes 0 for some products, and garbles some casts."),
+    (Setting::FlatUnions, "hive.tez.union.flatten.subdirectories", "true", Purpose::NeededSetting, "Without this, the files of a union lie in subfolders."),
+    (Setting::AnyPartitionFolders, "hive.msck.path.validation", "ignore", Purpose::NeededSetting, "Without this, a stray folder or an escaped value stops the search for partitions."),
+    (Setting::DynamicPartitions, "hive.exec.dynamic.partition.mode", "nonstrict", Purpose::Hint, "The rows choose their partitions, and there may be more than Hive's usual 100."),
+    (Setting::DynamicPartitions, "hive.exec.max.dynamic.partitions", "10000", Purpose::Hint, ""),
+    (Setting::DynamicPartitions, "hive.exec.max.dynamic.partitions.pernode", "10000", Purpose::Hint, ""),
+    (Setting::PartitionsKeepOrder, "hive.optimize.sort.dynamic.partition.threshold", "-1", Purpose::NeededSetting, "Without this, Hive sorts the rows again by partition, and their order is lost."),
+];
+
+const ZONE: &str = "hive.local.time.zone";
+
+fn set(key: &str, value: &str, purpose: Purpose) -> Statement {
+    Statement::new(["SET ", key, "=", value].concat()).purpose(purpose)
+}
+
+/// What opens the session: the workflow's own settings, resources and functions, then what its statements need.
+pub fn opening(plan: &Plan, needed: Settings) -> Vec<Statement> {
+    let session = &plan.session;
+    let own = |node: NodeId, statement: Statement| Statement { node: Some(node), ..statement };
+    let mut statements: Vec<Statement> =
+        session.settings.iter().map(|(node, key, value)| own(*node, set(key, value, Purpose::Work))).collect();
+    for (node, path) in &session.resources {
+        let kind = if path.to_lowercase().ends_with(".jar") { "JAR" } else { "FILE" };
+        statements.push(own(*node, Statement::new(format!("ADD {kind} {path}"))));
+    }
+    for (node, function) in &session.functions {
+        let text = format!("CREATE TEMPORARY FUNCTION {} AS {}", quote_name(&function.name), Text(&function.class));
+        statements.push(own(*node, Statement::new(text)));
+    }
+    if needed.has(Setting::TimeZone) && (session.time_zone.is_some() || session.setting(ZONE).is_none()) {
+        let zone = set(ZONE, session.time_zone.as_deref().unwrap_or("UTC"), Purpose::NeededSetting);
+        statements.push(zone.why("Times follow the workflow's zone, not the server's."));
+    }
+    for (_, key, value, purpose, why) in TABLE.into_iter().filter(|(setting, ..)| needed.has(*setting)) {
+        if session.setting(key).is_none_or(|own| purpose == Purpose::NeededSetting && own != value) {
+            statements.push(set(key, value, purpose).why(why));
+        }
+    }
+    statements
+}
+
+/// The statements that set a key for a while, and put it back.
+fn for_a_while(plan: &Plan, key: &str, value: &str, why: &'static str) -> [Statement; 2] {
+    let undo = plan
+        .session
+        .setting(key)
+        .map_or_else(|| Statement::new(format!("RESET {key}")), |own| set(key, own, Purpose::Work));
+    [set(key, value, Purpose::NeededSetting).why(why), undo]
+}
+
+pub fn row_by_row(plan: &Plan) -> [Statement; 2] {
+    for_a_while(
+        plan,
+        "hive.vectorized.execution.enabled",
+        "false",
+        "Vectorized, an expression of the next statement gives wrong values.",
+    )
+}
+
+/// Lifts strict mode, if the workflow asks for it, from the checks that Drover adds.
+pub fn lenient(plan: &Plan) -> Option<[Statement; 2]> {
+    let is_strict =
+        ["cartesian.product", "no.partition.filter"].into_iter().any(|check| plan.session.is_strict_about(check));
+    is_strict.then(|| {
+        for_a_while(
+            plan,
+            "hive.mapred.mode",
+            "nonstrict",
+            "Strict mode is for the workflow's queries, and would refuse these.",
+        )
+    })
+}

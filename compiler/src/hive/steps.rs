@@ -1,0 +1,219 @@
+//! The order of a job's steps, and what each needs.
+
+use std::borrow::Cow;
+
+use drover_protocol::{Purpose, Role};
+use ecow::EcoString;
+
+use super::layout::Layout;
+use super::names::Names;
+use super::settings::{self, Setting, Settings};
+use super::sql::Sql;
+use super::{Goal, read, store};
+use crate::plan::{NodeId, Op, OperatorId, Plan};
+
+pub struct Statement {
+    pub sql: Sql,
+    /// The comment before it in a script.
+    pub why: Cow<'static, str>,
+    pub node: Option<NodeId>,
+    pub purpose: Purpose,
+    pub on_failure: Option<String>,
+}
+
+impl Statement {
+    pub fn new(sql: impl Into<Sql>) -> Self {
+        Self { sql: sql.into(), why: "".into(), node: None, purpose: Purpose::Work, on_failure: None }
+    }
+
+    pub fn why(self, why: &'static str) -> Self {
+        Self { why: why.into(), ..self }
+    }
+
+    pub fn purpose(self, purpose: Purpose) -> Self {
+        Self { purpose, ..self }
+    }
+
+    pub fn on_failure(self, message: String) -> Self {
+        Self { on_failure: Some(message), ..self }
+    }
+}
+
+pub struct Step {
+    pub title: String,
+    pub node: Option<NodeId>,
+    pub role: Role,
+    pub needs: Vec<usize>,
+    pub statements: Vec<Statement>,
+}
+
+/// A table to drop when the run ends.
+pub struct Leftover {
+    pub node: NodeId,
+    pub statements: Vec<Statement>,
+    pub when: When,
+}
+
+pub enum When {
+    Always,
+    /// Dropping a table that the run has not filled, or not used up, would lose its rows.
+    After(usize),
+    AfterAllStores,
+}
+
+pub struct Builder<'a> {
+    pub plan: &'a Plan,
+    pub layout: &'a Layout<'a>,
+    pub names: Names<'a>,
+    /// What FROM calls each operator that is a table or a step, quoted if need be.
+    pub from_names: Vec<EcoString>,
+    /// The table that each Scan reads.
+    pub scans: foldhash::HashMap<OperatorId, read::Scan>,
+    pub settings: Settings,
+    pub leftovers: Vec<Leftover>,
+    /// The nodes whose note is in the script.
+    pub is_noted: Vec<bool>,
+    /// An empty table, for statements that need one.
+    pub scratch: Option<EcoString>,
+    steps: Vec<Step>,
+    /// For each node, the last steps that it takes to finish it.
+    frontiers: Vec<Vec<usize>>,
+}
+
+pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
+    let layout = &Layout::of(plan, goal == Goal::Draft);
+    let mut builder = Builder {
+        plan,
+        layout,
+        names: Names::new(plan),
+        from_names: vec![EcoString::new(); plan.operators.len()],
+        scans: Default::default(),
+        settings: Settings::default(),
+        leftovers: Vec::new(),
+        is_noted: vec![false; plan.nodes.len()],
+        scratch: None,
+        steps: Vec::new(),
+        frontiers: vec![Vec::new(); plan.nodes.len()],
+    };
+    let mut operators_of = vec![smallvec::SmallVec::<[OperatorId; 4]>::new(); plan.nodes.len()];
+    for (id, operator) in plan.operators.iter().enumerate().skip(1) {
+        operators_of[operator.node].push(id);
+    }
+    let mut targets = None;
+    for &node in plan.order.iter().filter(|&&node| plan.nodes[node].is_sound) {
+        builder.inherit_frontier(node);
+        for &id in &operators_of[node] {
+            let op = &plan.operators[id].op;
+            if let Op::Scan(source) = op {
+                read::open(&mut builder, id, source);
+            }
+            let writes = layout.is_staged[id] || layout.usage.is_live(id) && matches!(op, Op::Output { .. });
+            if !writes {
+                continue;
+            }
+            // Every target is checked before the first row is written anywhere.
+            let targets = targets.get_or_insert_with(|| store::prepare_all(&mut builder));
+            match (op.target(), op) {
+                (Some(target), _) => store::publish(&mut builder, id, target, &targets[&id], goal == Goal::Show),
+                (_, Op::Output { .. }) => builder.query_step(id, "Not stored yet: ", Role::Show, "", ""),
+                _ => builder.stage(id),
+            }
+        }
+    }
+    builder.finish()
+}
+
+impl Builder<'_> {
+    fn inherit_frontier(&mut self, node: NodeId) {
+        let mut frontier = std::mem::take(&mut self.frontiers[node]);
+        frontier.extend(self.plan.nodes[node].needs.iter().flat_map(|&need| &self.frontiers[need]));
+        frontier.sort_unstable();
+        frontier.dedup();
+        self.frontiers[node] = frontier;
+    }
+
+    /// Adds a step of `node` that follows its earlier ones, unless there is nothing to do.
+    pub fn step(&mut self, node: NodeId, verb: &str, role: Role, mut statements: Vec<Statement>) -> Option<usize> {
+        if statements.is_empty() {
+            return None;
+        }
+        if let Some([lift, restore]) = settings::lenient(self.plan).filter(|_| matches!(role, Role::Check | Role::Show))
+        {
+            statements.insert(0, lift);
+            statements.push(restore);
+        }
+        statements.iter_mut().for_each(|statement| statement.node = Some(node));
+        self.add_note(node, &mut statements[0]);
+        let needs = match role {
+            Role::Show => self.frontiers[node].clone(),
+            _ => std::mem::replace(&mut self.frontiers[node], vec![self.steps.len()]),
+        };
+        self.steps.push(Step {
+            title: [verb, &self.plan.nodes[node].name].concat(),
+            node: Some(node),
+            role,
+            needs,
+            statements,
+        });
+        Some(self.steps.len() - 1)
+    }
+
+    fn add_note(&mut self, node: NodeId, statement: &mut Statement) {
+        let note = &self.plan.nodes[node].note;
+        if !note.is_empty() && !std::mem::replace(&mut self.is_noted[node], true) {
+            statement.why = format!("{}\n{}", note.trim_end(), statement.why).into();
+        }
+    }
+
+    /// The statement that computes an operator, between those that it needs around it.
+    pub fn query_statements(&mut self, id: OperatorId, before_steps: &str, before_select: &str) -> Vec<Statement> {
+        let query = Statement::new(self.query(id, before_steps, before_select));
+        match self.settings.take(Setting::RowByRow).then(|| settings::row_by_row(self.plan)) {
+            Some([set, undo]) => vec![set, query, undo],
+            None => vec![query],
+        }
+    }
+
+    fn query_step(&mut self, id: OperatorId, verb: &str, role: Role, before_steps: &str, before_select: &str) {
+        let statements = self.query_statements(id, before_steps, before_select);
+        self.step(self.plan.operators[id].node, verb, role, statements);
+    }
+
+    fn stage(&mut self, id: OperatorId) {
+        let table = self.names.temporary(self.plan.operators[id].node, "");
+        let create = ["CREATE TEMPORARY TABLE ", &table, " STORED AS ORC AS\n"].concat();
+        self.query_step(id, "Compute once: ", Role::Stage, &create, "");
+        self.from_names[id] = table;
+    }
+
+    fn finish(mut self) -> Vec<Step> {
+        let stores: Vec<usize> = (0..self.steps.len()).filter(|&step| self.steps[step].role == Role::Publish).collect();
+        for Leftover { node, mut statements, when } in std::mem::take(&mut self.leftovers) {
+            let needs = match when {
+                When::Always => Vec::new(),
+                When::After(step) => vec![step],
+                When::AfterAllStores => stores.iter().chain(&self.frontiers[node]).copied().collect(),
+            };
+            statements.iter_mut().for_each(|statement| statement.node = Some(node));
+            let title = format!("Clean up after {}", self.plan.nodes[node].name);
+            self.steps.push(Step { title, node: Some(node), role: Role::CleanUp, needs, statements });
+        }
+        let mut statements = settings::opening(self.plan, self.settings);
+        for statement in &mut statements {
+            statement.node.into_iter().for_each(|node| self.add_note(node, statement));
+        }
+        if !statements.is_empty() {
+            for step in &mut self.steps {
+                step.needs.iter_mut().for_each(|need| *need += 1);
+                if step.needs.is_empty() {
+                    step.needs.push(0);
+                }
+            }
+            self.steps.insert(
+                0,
+                Step { title: "Settings".into(), node: None, role: Role::Prepare, needs: Vec::new(), statements },
+            );
+        }
+        self.steps
+    }
+}

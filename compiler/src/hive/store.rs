@@ -1,0 +1,195 @@
+//! Stores: a table to write through, the checks before any row is written, and the INSERT.
+//!
+//! Hive writes to a hidden folder and moves the files at the end, so a failed INSERT leaves the old ones whole.
+
+use drover_protocol::{Purpose, Role};
+use ecow::EcoString;
+use foldhash::HashMap;
+
+use super::settings::Setting;
+use super::sql::{Text, fault, joined};
+use super::steps::{Builder, Statement, When};
+use super::tables::{self, Definition};
+use crate::plan::{Location, Mode, NodeId, Op, OperatorId, Storage, TableName, Target};
+use crate::syntax::quote_name;
+
+const ROWS_SHOWN: usize = 100;
+
+/// What an INSERT names.
+pub struct Destination {
+    table: EcoString,
+    /// A table on a static partition's own folder has no keys.
+    has_keys: bool,
+}
+
+pub fn prepare_all(builder: &mut Builder) -> HashMap<OperatorId, Destination> {
+    let live = builder.plan.targets().filter(|(id, _)| builder.layout.usage.is_live(*id));
+    live.collect::<Vec<_>>().into_iter().map(|(id, target)| (id, prepare(builder, id, target))).collect()
+}
+
+fn prepare(builder: &mut Builder, id: OperatorId, target: &Target) -> Destination {
+    let (node, storage) = (builder.plan.operators[id].node, &target.storage);
+    let name = &builder.plan.nodes[node].name;
+    let mut statements = Vec::new();
+    let mut definition = Definition::of(storage);
+    let has_keys = storage.has_dynamic_partitions() || storage.table.is_some() && !storage.partitions.is_empty();
+    let is_own_folder = storage.table.is_none() && !has_keys;
+    if let Some(folder) = storage.folder().filter(|_| target.mode == Mode::Create && !is_own_folder) {
+        let found = builder.table_over(node, "_found", &Definition::of_lines(), &folder, &mut statements);
+        statements.push(must_be_empty(name, &found, &folder));
+    }
+    let table = match (&storage.table, &storage.location, storage.folder()) {
+        (Some(table), ..) => named_table(builder, id, target, table, &mut statements),
+        (_, Some(location), _) if has_keys => {
+            builder.permanent_table_over(node, "_out", &definition, location, &mut statements)
+        }
+        (.., folder) => {
+            let folder = folder.unwrap_or_else(|| Location { root: "".into(), segments: Vec::new() });
+            definition.columns.truncate(storage.width());
+            definition.partition_keys = 0;
+            let table = builder.table_over(node, "_out", &definition, &folder, &mut statements);
+            statements.extend((target.mode == Mode::Create).then(|| must_be_empty(name, &table, &folder)));
+            table
+        }
+    };
+    builder.step(node, "Prepare ", Role::Check, statements);
+    Destination { table, has_keys }
+}
+
+fn must_be_empty(node: &str, from: &str, place: impl std::fmt::Display) -> Statement {
+    let words = fault(node, format_args!("There is already data in {place}, such as "));
+    let advice = "'. To replace it or add to it, change the mode from create to overwrite or append.'";
+    let check = tables::guard(from, format_args!("concat({words}, INPUT__FILE__NAME, {advice})\nLIMIT 1"));
+    check.why("The mode is create. Any row makes a pattern that cannot compile, which stops the run with these words.")
+}
+
+fn named_table(
+    builder: &mut Builder,
+    id: OperatorId,
+    target: &Target,
+    table: &TableName,
+    out: &mut Vec<Statement>,
+) -> EcoString {
+    let (plan, storage) = (builder.plan, &target.storage);
+    let node = &plan.nodes[plan.operators[id].node].name;
+    let keywords = if storage.managed { "CREATE TABLE IF NOT EXISTS" } else { "CREATE EXTERNAL TABLE IF NOT EXISTS" };
+    out.push(Definition::of(storage).create(keywords, table, storage.location.as_ref()));
+    let why =
+        "An older table stays as it is, and INSERT goes by position and casts without a word. So check its columns.";
+    out.extend(tables::check_types(node, table, storage, true).map(|check| check.why(why)));
+    out.extend(tables::check_order(node, table, storage));
+    out.extend(check_location(node, storage));
+    let earlier = plan
+        .sources()
+        .filter(|(scan, source)| *scan < id && source.storage.partitions.is_empty() && storage.location.is_none());
+    let folders = joined(
+        earlier.filter_map(|(_, source)| source.storage.location.as_ref()).take(100).map(tables::lies_in),
+        "\n  OR ",
+    );
+    if !folders.is_empty() {
+        out.push(
+            tables::check_place(node, table, folders, "lies on files that this workflow reads")
+                .why("A store must not replace the files of a source."),
+        );
+    }
+    if target.mode == Mode::Create {
+        out.push(must_be_empty(node, &written_part(&table.to_string(), storage), format_args!("table {table}")));
+    }
+    table.to_string().into()
+}
+
+fn check_location(node: &str, storage: &Storage) -> Option<Statement> {
+    let (table, location) = (storage.table.as_ref()?, storage.location.as_ref()?);
+    let condition = format_args!("NOT ({})", tables::lies_in(location));
+    Some(
+        tables::check_place(node, table, condition, format_args!("exists, and does not lie at {location}"))
+            .why("An older table may lie elsewhere."),
+    )
+}
+
+fn static_keys(storage: &Storage) -> impl Iterator<Item = String> {
+    storage.static_partitions().map(|(key, value)| format!("{} = {}", quote_name(key), Text(value)))
+}
+
+/// What FROM reads to see only the static partition that is written.
+fn written_part(table: &str, storage: &Storage) -> String {
+    let typed =
+        storage.schema[storage.width()..].iter().zip(static_keys(storage)).map(|(key, equation)| match key.data_type {
+            crate::Type::String => equation,
+            ref other => equation.replacen(" = ", " = CAST(", 1) + &format!(" AS {other:#})"),
+        });
+    match joined(typed, " AND ") {
+        filter if filter.is_empty() => table.into(),
+        filter => format!("(SELECT *, INPUT__FILE__NAME FROM {table} WHERE {filter}) written"),
+    }
+}
+
+pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destination: &Destination, shows_rows: bool) {
+    let (node, storage) = (builder.plan.operators[id].node, &target.storage);
+    let Destination { table, has_keys } = destination;
+    let mut statements = Vec::new();
+    if storage.has_dynamic_partitions() {
+        builder.settings.add(Setting::DynamicPartitions);
+        if builder.plan.operators[id].op.arrangement().is_some_and(|it| it.order.is_some()) || is_arranged(builder, id)
+        {
+            builder.settings.add(Setting::PartitionsKeepOrder);
+        }
+        if target.mode == Mode::Append {
+            statements.push(
+                builder
+                    .find_partitions(table, false)
+                    .why("Hive deletes the files of a partition that it appends to and does not know."),
+            );
+        }
+    }
+    if writes_union(builder, id) {
+        builder.settings.add(Setting::FlatUnions);
+    }
+    let dynamic = storage.schema[storage.width() + storage.static_partitions().count()..]
+        .iter()
+        .map(|key| quote_name(&key.name).to_string());
+    let partition = if *has_keys {
+        format!(" PARTITION ({})", joined(static_keys(storage).chain(dynamic), ", "))
+    } else {
+        String::new()
+    };
+    let verb = if target.mode == Mode::Overwrite { "OVERWRITE" } else { "INTO" };
+    statements.extend(builder.query_statements(id, "", &format!("INSERT {verb} TABLE {table}{partition}\n")));
+    let step = builder.step(node, "Store ", Role::Publish, statements);
+
+    // A table that was empty could not show where it lies.
+    let name = &builder.plan.nodes[node].name;
+    builder.step(node, "Confirm ", Role::Check, check_location(name, storage).into_iter().collect());
+    if shows_rows {
+        show(builder, node, storage, destination);
+    }
+    if let (Some(table), Some(step), true) = (&storage.table, step, storage.drop_at_end) {
+        builder.drop_at_end(node, table, !storage.managed, When::After(step));
+    }
+}
+
+fn show(builder: &mut Builder, node: NodeId, storage: &Storage, destination: &Destination) {
+    let count = if destination.has_keys { storage.schema.len() } else { storage.width() };
+    let columns = joined((0..count).map(|column| quote_name(&super::names::column(&storage.schema, column))), ", ");
+    let from =
+        if destination.has_keys { written_part(&destination.table, storage) } else { destination.table.to_string() };
+    let query = Statement::new(format!("SELECT {columns} FROM {from} LIMIT {ROWS_SHOWN}")).purpose(Purpose::Rows);
+    builder.step(node, "First rows of ", Role::Show, vec![query]);
+}
+
+fn is_arranged(builder: &Builder, output: OperatorId) -> bool {
+    matches!(builder.plan.operators[builder.plan.operators[output].inputs[0]].op, Op::Arrange(_))
+}
+
+/// Whether a union's branches may each write their own files. Hive finds ways past joins and even groupings.
+fn writes_union(builder: &Builder, output: OperatorId) -> bool {
+    let (mut open, mut seen) = (vec![output], foldhash::HashSet::default());
+    while let Some(id) = open.pop() {
+        let operator = &builder.plan.operators[id];
+        if matches!(operator.op, Op::Union) {
+            return true;
+        }
+        open.extend(operator.inputs.iter().filter(|&&input| !builder.layout.is_staged[input] && seen.insert(input)));
+    }
+    false
+}

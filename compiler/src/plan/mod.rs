@@ -1,0 +1,225 @@
+//! The typed plan: a few relational operators, which is all that a back end knows of a workflow.
+//!
+//! Operators lie in one list, each after its inputs, so every pass over them is a loop.
+
+mod expr;
+mod location;
+pub mod pruning;
+mod schema;
+mod storage;
+pub mod usage;
+
+use std::sync::Arc;
+
+use ecow::EcoString;
+
+pub use expr::{Expr, Kind};
+pub use location::{Location, NULL_PARTITION};
+pub use schema::Schema;
+pub use storage::{Format, Mode, Source, Storage, TableName, Target};
+
+use crate::{Column, Document, Options, Type};
+
+/// An index into [`Plan::operators`].
+pub type OperatorId = usize;
+/// An index into [`Plan::nodes`], and into the document's nodes.
+pub type NodeId = usize;
+
+#[derive(Default)]
+pub struct Plan {
+    pub name: EcoString,
+    pub note: EcoString,
+    pub nodes: Vec<NodeInfo>,
+    /// Each node after those that it needs. Reads come as early, and Stores as late, as they can.
+    pub order: Vec<NodeId>,
+    pub operators: Vec<Operator>,
+    pub session: Session,
+    pub unbound: Vec<EcoString>,
+    /// What the plan was made from, to name its scratch tables apart from other runs'.
+    pub origin: (Document, Options),
+}
+
+#[derive(Default)]
+pub struct NodeInfo {
+    pub name: EcoString,
+    pub note: EcoString,
+    /// Its inputs, and the nodes that it runs after.
+    pub needs: Vec<NodeId>,
+    /// No error in it or before it. The operators of other nodes may not make sense.
+    pub is_sound: bool,
+    pub schema: Schema,
+    /// How many of the schema's columns the user sees.
+    pub width: usize,
+}
+
+/// What holds for the whole run, each with the node that asked for it.
+#[derive(Default)]
+pub struct Session {
+    pub time_zone: Option<EcoString>,
+    pub settings: Vec<(NodeId, EcoString, EcoString)>,
+    pub resources: Vec<(NodeId, EcoString)>,
+    pub functions: Vec<(NodeId, UserFunction)>,
+}
+
+pub struct UserFunction {
+    pub name: EcoString,
+    pub class: EcoString,
+    pub returns: Type,
+}
+
+impl Session {
+    pub fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.iter().find(|(_, name, _)| name == key).map(|(_, _, value)| value.as_str())
+    }
+
+    /// Whether Hive is told to make the check `hive.strict.checks.NAME`.
+    pub fn is_strict_about(&self, check: &str) -> bool {
+        match self.setting("hive.mapred.mode") {
+            Some(mode) => mode.eq_ignore_ascii_case("strict"),
+            None => self.settings.iter().any(|(_, name, value)| {
+                name.strip_prefix("hive.strict.checks.") == Some(check) && value.eq_ignore_ascii_case("true")
+            }),
+        }
+    }
+}
+
+pub struct Operator {
+    pub node: NodeId,
+    pub op: Op,
+    pub inputs: Inputs,
+    pub schema: Schema,
+}
+
+pub type Inputs = smallvec::SmallVec<[OperatorId; 2]>;
+
+pub enum Op {
+    Scan(Box<Source>),
+    Filter(Expr),
+    Project(Vec<Expr>),
+    /// Gives the keys, then the aggregates. Without keys it gives one row.
+    Aggregate {
+        keys: Vec<Expr>,
+        aggregates: Vec<Expr>,
+    },
+    Distinct,
+    /// `on` sees the left columns, then the right ones, and so does what follows any join but a semi join.
+    Join {
+        kind: JoinKind,
+        on: Option<Expr>,
+        aliases: [EcoString; 2],
+    },
+    /// By position. The inputs have the same types.
+    Union,
+    Arrange(Arrangement),
+    /// Writes the first of its input's columns, as many as its own schema has. Without a target it is a loose end.
+    Output {
+        target: Option<Box<Target>>,
+        arrangement: Arrangement,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinKind {
+    Inner,
+    Left,
+    Right,
+    Full,
+    Semi,
+    Cross,
+}
+
+/// A sort, then a limit. Either may be absent.
+#[derive(Clone, Debug, Default)]
+pub struct Arrangement {
+    pub order: Option<Order>,
+    pub limit: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Order {
+    /// The node that asked for it.
+    pub node: NodeId,
+    /// One order for all rows, not one within each reducer.
+    pub is_total: bool,
+    pub distribute_by: Arc<[usize]>,
+    pub keys: Arc<[SortKey]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SortKey {
+    pub column: usize,
+    pub descending: bool,
+    pub nulls_first: bool,
+}
+
+impl Order {
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.distribute_by.iter().copied().chain(self.keys.iter().map(|key| key.column))
+    }
+
+    /// The same order where the columns have moved.
+    pub fn moved(&self, mut to: impl FnMut(usize) -> usize) -> Self {
+        let distribute_by = self.distribute_by.iter().map(|&column| to(column)).collect();
+        let keys = self.keys.iter().map(|key| SortKey { column: to(key.column), ..*key }).collect();
+        Self { distribute_by, keys, ..*self }
+    }
+}
+
+impl Op {
+    pub fn arrangement(&self) -> Option<&Arrangement> {
+        match self {
+            Self::Arrange(arrangement) | Self::Output { arrangement, .. } => Some(arrangement),
+            _ => None,
+        }
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        if let Self::Output { target, .. } = self { target.as_deref() } else { None }
+    }
+
+    /// The expression of an output column, for the operators that compute theirs.
+    pub fn computed(&self, column: usize) -> Option<&Expr> {
+        match self {
+            Self::Project(exprs) => Some(&exprs[column]),
+            Self::Aggregate { keys, aggregates } => keys.get(column).or_else(|| aggregates.get(column - keys.len())),
+            _ => None,
+        }
+    }
+}
+
+impl Plan {
+    pub fn columns_of(&self, node: &str) -> Vec<Column> {
+        let found = self.nodes.binary_search_by(|info| info.name.as_str().cmp(node));
+        found.map_or(Vec::new(), |id| self.nodes[id].schema[..self.nodes[id].width].to_vec())
+    }
+
+    /// The input and its column that an operator's expressions mean by `column`.
+    pub fn input_column(&self, id: OperatorId, column: usize) -> (OperatorId, usize) {
+        let operator = &self.operators[id];
+        let left_width = self.operators[operator.inputs[0]].schema.len();
+        match operator.op {
+            Op::Join { .. } if column >= left_width => (operator.inputs[1], column - left_width),
+            _ => (operator.inputs[0], column),
+        }
+    }
+
+    /// The input and its column that an output column merely repeats.
+    pub fn passed_on(&self, id: OperatorId, column: usize) -> Option<(OperatorId, usize)> {
+        let op = &self.operators[id].op;
+        match op {
+            Op::Scan(_) | Op::Union => None,
+            _ => Some(self.input_column(id, op.computed(column).map_or(Some(column), Expr::as_column)?)),
+        }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = (OperatorId, &Source)> {
+        self.operators.iter().enumerate().filter_map(|(id, operator)| match &operator.op {
+            Op::Scan(source) => Some((id, &**source)),
+            _ => None,
+        })
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = (OperatorId, &Target)> {
+        self.operators.iter().enumerate().filter_map(|(id, operator)| Some((id, operator.op.target()?)))
+    }
+}

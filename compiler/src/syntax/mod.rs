@@ -1,0 +1,15 @@
+//! Reads HiveQL expressions and types.
+
+mod ast;
+mod cursor;
+mod expression;
+mod lexer;
+mod names;
+mod primary;
+pub mod strings;
+mod types;
+
+pub use ast::{Ast, Comparison, IntervalUnit, Operator, Precedence, Syntax, Truth};
+pub use expression::parse_expression;
+pub use names::{folded, is_plain_word, needs_quotes, quote_name, rename_qualifier, same_name, unquote_name};
+pub use types::parse_type;
