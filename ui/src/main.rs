@@ -1,1 +1,14 @@
-fn main() {}
+//! Drover's editor. Views send commands to `state`, which applies them with `model` and tells the views what changed.
+
+mod browser;
+mod model;
+mod state;
+mod view;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    if let Some(placeholder) = leptos::prelude::document().get_element_by_id("loading") {
+        placeholder.remove();
+    }
+    leptos::mount::mount_to_body(view::App);
+}

@@ -1,0 +1,101 @@
+// The whole way, from the page through a real gateway to real Hive.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { draw } from "./support/draw.ts";
+import { Editor } from "./support/editor.ts";
+import { Sandbox } from "./support/sandbox.ts";
+import { ROOT } from "./support/site.ts";
+import { expect, test } from "./support/test.ts";
+import { example, exampleFile } from "./support/workflows.ts";
+
+// The first job waits for Hive to start, and on a new machine to be fetched.
+const HIVE = { timeout: 600_000 };
+test.describe.configure({ timeout: HIVE.timeout });
+
+let sandbox: Sandbox;
+test.beforeAll(async () => {
+  test.setTimeout(HIVE.timeout);
+  sandbox = await Sandbox.start();
+});
+test.afterAll(() => sandbox.stop());
+
+async function outcome(editor: Editor) {
+  const standing = editor.runPanel.getByRole("status");
+  await expect(standing.getByRole("img", { name: /succeeded|failed|cancelled/ })).toBeVisible(HIVE);
+  return standing.innerText();
+}
+
+function csv(file: string): string[][] {
+  const lines = readFileSync(join(ROOT, "examples/data", file), "utf8")
+    .trim()
+    .split("\n");
+  return lines.slice(1).map((line) => line.split(","));
+}
+
+/** What the first example should give, worked out from its data. */
+function worstDelays(): string[][] {
+  const summer = csv("flights/flights.csv").filter(([month]) => Number(month) >= 6 && Number(month) <= 8);
+  const totals = csv("airlines/airlines.csv").map(([carrier, name]) => {
+    const flights = summer.filter((flight) => flight[2] === carrier);
+    const delays = flights.map((flight) => Number(flight[6])).filter(Number.isFinite);
+    const mean = delays.reduce((sum, delay) => sum + delay) / delays.length;
+    return { mean, row: [name, flights.length, delays.filter((delay) => delay > 15).length, mean.toFixed(1)] };
+  });
+  totals.sort((a, b) => b.mean - a.mean);
+  return totals.slice(0, 5).map(({ row }) => row.map(String));
+}
+
+test("a workflow drawn by hand runs from its link in a fresh profile", async ({ editor, browser }) => {
+  const workflow = example("worst-delays");
+  await editor.visit(sandbox.address);
+  await draw(editor, workflow);
+  expect({ ...(await editor.saved()), layout: workflow.layout }).toEqual(workflow);
+
+  const fresh = new Editor(await browser.newPage());
+  await fresh.visit(await editor.shareLink());
+  await fresh.button("Run").click();
+  await fresh.dialog.getByLabel("Address or token").fill(sandbox.address);
+  await fresh.button("Connect").click();
+  expect(await outcome(fresh)).toBe("The run succeeded. Published: report.");
+  expect(await fresh.rows("report")).toEqual(worstDelays());
+  await fresh.page.close();
+});
+
+test("the other examples run", async ({ editor }) => {
+  await editor.visit(sandbox.address);
+  await editor.openFile(exampleFile("monthly-sales"));
+  await editor.button("Run").click();
+  expect(await outcome(editor)).toContain("succeeded");
+  const orders = (await editor.rows("sales")).reduce((sum, row) => sum + Number(row[1]), 0);
+  expect(orders).toBe(140);
+
+  await editor.openFile(exampleFile("quiet-customers"));
+  await editor.button("Run").click();
+  await expect(editor.button("Cancel run")).toBeVisible();
+  expect(await outcome(editor)).toContain("succeeded");
+  const active = csv("web_orders/orders.csv").filter(([, , day = ""]) => day >= "2024-05-01");
+  const quiet = csv("customers/customers.csv").filter(([id]) => !active.some((order) => order[1] === id));
+  expect(await editor.rows("call_list")).toEqual(quiet);
+});
+
+test("an engine error marks the node that it came from", async ({ editor }) => {
+  await editor.visit(sandbox.address);
+  await editor.card("flights").click();
+  await editor.type(editor.field("nodes.flights.format.null"), "unknown");
+  await editor.button("Run").click();
+  expect(await outcome(editor)).toMatch(/^flights: .*NA.*No store was published/s);
+  await expect(editor.card("flights").getByRole("img", { name: "failed" })).toBeVisible();
+  await expect(editor.inspector).toContainText("The last run failed here");
+});
+
+test("a run can be cancelled", async ({ editor }) => {
+  await editor.visit(sandbox.address);
+  await editor.card("summer").click();
+  const slow = "reflect('java.lang.Thread', 'sleep', cast(day + 1000 AS bigint)) IS NULL";
+  await editor.field("nodes.summer.condition").fill(slow);
+  await editor.button("Run").click();
+  await expect(editor.card("report").getByRole("img", { name: "running" })).toBeVisible({ timeout: 60_000 });
+  await editor.button("Cancel run").click();
+  expect(await outcome(editor)).toBe("The run was cancelled. No store was published.");
+});

@@ -1,0 +1,20 @@
+import start from "./editor.js";
+
+// After a trap or a stack overflow, the Rust side can no longer speak for itself.
+function reportCrash(cause) {
+  const isCrash = cause instanceof WebAssembly.RuntimeError || cause instanceof RangeError;
+  if (!isCrash || document.getElementById("crash")) return;
+  const banner = Object.assign(document.createElement("p"), { id: "crash", className: "banner error", role: "alert" });
+  banner.textContent = "Drover has hit a bug. Reload the page: the last autosave of your workflow is under Open.";
+  document.body.prepend(banner);
+  sessionStorage.setItem("drover.tab-crashed.1", "yes");
+}
+
+addEventListener("error", (event) => reportCrash(event.error));
+addEventListener("unhandledrejection", (event) => reportCrash(event.reason));
+
+start().catch((cause) => {
+  reportCrash(cause);
+  const placeholder = document.getElementById("loading");
+  if (placeholder) placeholder.textContent = `Drover could not start: ${cause}`;
+});

@@ -1,0 +1,114 @@
+//! Calls to the gateway that serves this page. Addresses are relative, so the token can go nowhere else.
+
+use std::fmt;
+
+use drover_protocol::{Accepted, Job, Refusal, Status};
+use leptos::prelude::window;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestInit, Response};
+
+use super::storage::Storage;
+use crate::model::drafts::Store;
+use crate::model::run::Lines;
+
+const TOKEN_KEY: &str = "drover.token.1";
+/// Event streams get it too: one that is cut is taken up where it ended, and so a silent one cannot hang the page.
+const DEADLINE_MILLISECONDS: u32 = 30_000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fault {
+    Unreachable,
+    /// What answered is a plain file server.
+    NoGateway,
+    BadToken,
+    Refused(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unreachable => "The gateway does not answer. Check that it is running, then try again.",
+            Self::NoGateway => "No gateway answers at this page's address.",
+            Self::BadToken => "The gateway does not accept this browser's token.",
+            Self::Refused(reason) => reason,
+        })
+    }
+}
+
+impl From<JsValue> for Fault {
+    fn from(_: JsValue) -> Self {
+        Self::Unreachable
+    }
+}
+
+thread_local! {
+    /// The token, where storage would not take it.
+    static UNSTORED_TOKEN: std::cell::RefCell<Option<String>> = const { std::cell::RefCell::new(None) };
+}
+
+pub fn token() -> Option<String> {
+    UNSTORED_TOKEN.with_borrow(Clone::clone).or_else(|| Storage::Shared.get(TOKEN_KEY))
+}
+
+pub fn keep_token(token: &str) {
+    UNSTORED_TOKEN.set(Storage::Shared.set(TOKEN_KEY, token).is_err().then(|| token.into()));
+}
+
+pub async fn status() -> Result<Status, Fault> {
+    json(&call("GET", "status", None).await?).await
+}
+
+pub async fn submit(job: &Job) -> Result<Accepted, Fault> {
+    json(&call("POST", "jobs", serde_json::to_string(job).ok()).await?).await
+}
+
+pub async fn cancel(id: &str) -> Result<(), Fault> {
+    call("POST", &format!("jobs/{id}/cancel"), None).await.map(drop)
+}
+
+/// Hands over the lines of a job's events as they come, from the event numbered `from` until the stream ends.
+pub async fn events(id: &str, from: usize, mut receive: impl FnMut(Vec<String>)) -> Result<(), Fault> {
+    let response = call("GET", &format!("jobs/{id}/events?from={from}"), None).await?;
+    let reader = ReadableStreamDefaultReader::new(&response.body().ok_or(Fault::Unreachable)?)?;
+    let mut lines = Lines::default();
+    loop {
+        let chunk: ReadableStreamReadResult = JsFuture::from(reader.read()).await?.unchecked_into();
+        if chunk.get_done() == Some(true) {
+            return Ok(());
+        }
+        receive(lines.feed(&js_sys::Uint8Array::new(&chunk.get_value()).to_vec()));
+    }
+}
+
+async fn call(method: &str, path: &str, body: Option<String>) -> Result<Response, Fault> {
+    let (request, headers) = (RequestInit::new(), Headers::new()?);
+    if let Some(token) = token() {
+        headers.set("Authorization", &format!("Bearer {token}"))?;
+    }
+    if let Some(body) = body {
+        headers.set("Content-Type", "application/json")?;
+        request.set_body(&body.into());
+    }
+    request.set_method(method);
+    request.set_headers(&headers);
+    request.set_signal(Some(&AbortSignal::timeout_with_u32(DEADLINE_MILLISECONDS)));
+    let sent = window().fetch_with_str_and_init(&format!("api/{path}"), &request);
+    let response: Response = JsFuture::from(sent).await?.unchecked_into();
+    match response.status() {
+        200..300 => Ok(response),
+        401 => Err(Fault::BadToken),
+        status => Err(match json::<Refusal>(&response).await {
+            Ok(refusal) => Fault::Refused(refusal.error),
+            // A proxy answers so for a gateway that is down.
+            Err(_) if status >= 502 => Fault::Unreachable,
+            Err(fault) => fault,
+        }),
+    }
+}
+
+async fn json<T: DeserializeOwned>(response: &Response) -> Result<T, Fault> {
+    let text = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
+    serde_json::from_str(&text).map_err(|_| Fault::NoGateway)
+}

@@ -1,0 +1,7 @@
+//! The browser's services. Only `gateway` uses the network.
+
+pub mod address;
+pub mod dom;
+pub mod files;
+pub mod gateway;
+pub mod storage;

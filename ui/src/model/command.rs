@@ -1,0 +1,147 @@
+//! Every change that the editor can make to a workflow.
+
+use drover_compiler::{Diagnostic, Document, Path, Value};
+use ecow::EcoString;
+
+use super::geometry::Point;
+use super::graph::{self, Port, Wire};
+use super::placement::{self, layout_path, layout_value};
+use super::rename;
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Set(Path, Value),
+    Remove(Path),
+    Fix(Diagnostic),
+    AddNode {
+        name: EcoString,
+        kind: &'static str,
+        at: Point,
+    },
+    MoveNode {
+        name: EcoString,
+        to: Point,
+    },
+    RenameNode {
+        old: EcoString,
+        new: EcoString,
+    },
+    RemoveNode(EcoString),
+    Connect(Wire),
+    Disconnect(Wire),
+    /// Several changes that are undone as one.
+    Batch(Vec<Command>),
+}
+
+impl Command {
+    pub fn apply(self, document: &mut Document) {
+        if !matches!(self, Self::Set(..) | Self::Remove(_) | Self::Fix(_) | Self::Batch(_)) {
+            placement::pin(document);
+        }
+        match self {
+            Self::Set(path, value) => document.set(&path, value),
+            Self::Remove(path) => drop(document.remove(&path)),
+            Self::Fix(diagnostic) => document.apply_fix(&diagnostic),
+            Self::AddNode { name, kind, at } => {
+                document.set(&Path::node(&name), Value::object([("kind", kind.into())]));
+                document.set(&layout_path(&name), layout_value(at));
+            }
+            Self::MoveNode { name, to } => document.set(&layout_path(&name), layout_value(to)),
+            Self::RenameNode { old, new } => rename::node(document, &old, &new),
+            Self::RemoveNode(name) => remove_node(document, &name),
+            Self::Connect(wire) => connect(document, &wire),
+            Self::Disconnect(wire) => disconnect(document, &wire),
+            Self::Batch(commands) => commands.into_iter().for_each(|command| command.apply(document)),
+        }
+    }
+}
+
+/// Holds a port open while a later one is wired, so that a join's right input never becomes its left.
+const OPEN_PORT: &str = "";
+
+fn remove_node(document: &mut Document, name: &str) {
+    let outgoing: Vec<_> = graph::wires(document).filter(|wire| wire.from == name).collect();
+    // Last first, since removing an input renumbers those after it.
+    outgoing.iter().rev().for_each(|wire| disconnect(document, wire));
+    document.remove(&Path::node(name));
+    document.remove(&layout_path(name));
+}
+
+fn connect(document: &mut Document, wire: &Wire) {
+    let fixed = graph::has_fixed_ports(graph::node(document, &wire.to));
+    let from = Value::from(wire.from.as_str());
+    rewire(document, wire, |names| match wire.port {
+        Port::Input(index) if fixed || index < names.len() => {
+            names.resize(names.len().max(index + 1), OPEN_PORT.into());
+            names[index] = from;
+        }
+        Port::After if names.contains(&from) => {}
+        Port::Input(_) | Port::After => names.push(from),
+    });
+}
+
+fn disconnect(document: &mut Document, wire: &Wire) {
+    let fixed = graph::has_fixed_ports(graph::node(document, &wire.to));
+    let from = Value::from(wire.from.as_str());
+    rewire(document, wire, |names| match wire.port {
+        Port::Input(index) if names.get(index) != Some(&from) => {}
+        Port::Input(index) if fixed => names[index] = OPEN_PORT.into(),
+        Port::Input(index) => drop(names.remove(index)),
+        Port::After => names.retain(|name| *name != from),
+    });
+}
+
+/// Changes the list of names that `wire` belongs in.
+fn rewire(document: &mut Document, wire: &Wire, change: impl FnOnce(&mut Vec<Value>)) {
+    let path = Path::node(&wire.to).then(if wire.port == Port::After { "after" } else { "inputs" });
+    let mut names = document.root().at(&path).items().to_vec();
+    change(&mut names);
+    while names.pop_if(|name| name.as_str() == Some(OPEN_PORT)).is_some() {}
+    if names.is_empty() {
+        document.remove(&path);
+    } else {
+        document.set(&path, Value::list(names));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn workflow(last: &str) -> Document {
+        let nodes = format!(r#"{{"a": {{"kind": "read"}}, "b": {{"kind": "read"}}, "last": {last}}}"#);
+        Document::parse(&format!(r#"{{"drover": 1, "nodes": {nodes}}}"#)).unwrap()
+    }
+
+    fn wire(from: &str, port: usize) -> Wire {
+        Wire { from: from.into(), to: "last".into(), port: Port::Input(port) }
+    }
+
+    fn last_after(mut document: Document, command: Command) -> String {
+        command.apply(&mut document);
+        serde_json::to_string(graph::node(&document, "last")).unwrap()
+    }
+
+    #[test]
+    fn a_joins_right_input_stays_on_the_right() {
+        let only_right = r#"{"inputs":["","b"],"kind":"join"}"#;
+        assert_eq!(last_after(workflow(r#"{"kind": "join"}"#), Command::Connect(wire("b", 1))), only_right);
+        let both = workflow(r#"{"kind": "join", "inputs": ["a", "b"]}"#);
+        assert_eq!(last_after(both, Command::Disconnect(wire("a", 0))), only_right);
+        assert_eq!(last_after(workflow(only_right), Command::Disconnect(wire("b", 1))), r#"{"kind":"join"}"#);
+    }
+
+    #[test]
+    fn removing_a_node_removes_every_wire_from_it() {
+        let union = workflow(r#"{"kind": "unionAll", "inputs": ["a", "a", "b"], "after": ["a"]}"#);
+        assert_eq!(last_after(union, Command::RemoveNode("a".into())), r#"{"inputs":["b"],"kind":"unionAll"}"#);
+    }
+
+    #[test]
+    fn wiring_moves_no_node() {
+        let mut document = workflow(r#"{"kind": "where"}"#);
+        let before = placement::positions(&document);
+        Command::Connect(wire("a", 0)).apply(&mut document);
+        assert_eq!(placement::positions(&document), before);
+    }
+}

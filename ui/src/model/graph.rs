@@ -1,0 +1,100 @@
+//! The wiring of a workflow, as its nodes' `inputs` and `after` spell it.
+
+use std::collections::BTreeSet;
+
+use drover_compiler::spec::component_of;
+use drover_compiler::{Document, Value};
+use ecow::{EcoString, eco_format};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Wire {
+    pub from: EcoString,
+    pub to: EcoString,
+    pub port: Port,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Port {
+    /// A place in `inputs`.
+    Input(usize),
+    /// The node waits for the other, and takes no rows from it.
+    After,
+}
+
+/// The node `name`, or null.
+pub fn node<'a>(document: &'a Document, name: &str) -> &'a Value {
+    document.root().get("nodes").get(name)
+}
+
+pub fn position(document: &Document, name: &str) -> Option<usize> {
+    document.root().get("nodes").position(name)
+}
+
+/// The wires into the node `name` that come from nodes that exist.
+pub fn wires_into<'a>(document: &'a Document, name: &'a EcoString) -> impl Iterator<Item = Wire> + 'a {
+    let node = node(document, name);
+    let inputs = node.get("inputs").items().iter().enumerate().map(|(index, from)| (from, Port::Input(index)));
+    let after = node.get("after").items().iter().map(|from| (from, Port::After));
+    inputs.chain(after).filter_map(move |(from, port)| {
+        let from = from.as_str().filter(|from| position(document, from).is_some())?;
+        Some(Wire { from: from.into(), to: name.clone(), port })
+    })
+}
+
+pub fn wires(document: &Document) -> impl Iterator<Item = Wire> {
+    document.nodes().iter().flat_map(|(name, _)| wires_into(document, name))
+}
+
+/// Whether each input has a meaning of its own, as a join's left and right do.
+pub fn has_fixed_ports(node: &Value) -> bool {
+    component_of(node).is_some_and(|component| component.inputs.start() == component.inputs.end())
+}
+
+/// How many input ports a node shows. One that takes any number always has a spare.
+pub fn port_count(node: &Value) -> usize {
+    let wired = node.get("inputs").items().len();
+    component_of(node)
+        .map_or(wired, |component| (wired + 1).clamp(*component.inputs.start(), *component.inputs.end()).max(wired))
+}
+
+/// The names of a node's first ports, where their order matters.
+pub fn port_names(node: &Value) -> &'static [&'static str] {
+    if component_of(node).is_some_and(|component| component.inputs == (2..=2)) { &["left", "right"] } else { &[] }
+}
+
+pub fn gives_rows(node: &Value) -> bool {
+    component_of(node).is_none_or(|component| component.gives_rows)
+}
+
+/// The port for a wire that is dropped on the node itself: the first free one, or else the last.
+pub fn free_port(document: &Document, name: &str) -> Option<usize> {
+    let node = node(document, name);
+    let is_free = |&index: &usize| {
+        let from = node.get("inputs").items().get(index).and_then(Value::as_str);
+        from.and_then(|from| position(document, from)).is_none()
+    };
+    (0..port_count(node)).find(is_free).or(port_count(node).checked_sub(1))
+}
+
+pub fn would_close_a_cycle(document: &Document, wire: &Wire) -> bool {
+    let mut upstream = BTreeSet::new();
+    let mut pending = vec![wire.from.clone()];
+    while let Some(name) = pending.pop() {
+        if upstream.insert(name.clone()) {
+            pending.extend(wires_into(document, &name).map(|wire| wire.from));
+        }
+    }
+    upstream.contains(&wire.to)
+}
+
+/// Hive ignores letter case in names, so the editor does not make two that differ only in that.
+pub fn namesakes<'a>(document: &'a Document, name: &str) -> impl Iterator<Item = &'a EcoString> {
+    document.nodes().iter().map(|(other, _)| other).filter(move |other| other.eq_ignore_ascii_case(name))
+}
+
+/// A name such as `group_by_1`. The number keeps it clear of HiveQL's keywords.
+pub fn fresh_name(document: &Document, kind: &str) -> EcoString {
+    let stem: String = kind.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c])).collect();
+    let mut names = (1..).map(|number| eco_format!("{}_{number}", stem.to_ascii_lowercase()));
+    names.find(|name| namesakes(document, name).next().is_none()).unwrap_or_default()
+}

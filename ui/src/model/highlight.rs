@@ -1,0 +1,56 @@
+//! Colours a line of the compiler's own output, in which keywords are the only words in capitals.
+
+/// The line in pieces, each with its CSS class. Plain pieces have none.
+pub fn pieces(line: &str) -> Vec<(Option<&'static str>, &str)> {
+    let mut pieces = Vec::new();
+    let (mut plain_from, mut at) = (0, 0);
+    while at < line.len() {
+        let (class, length) = token(&line[at..]);
+        if class.is_some() {
+            pieces.extend([(None, &line[plain_from..at]), (class, &line[at..at + length])]);
+            plain_from = at + length;
+        }
+        at += length;
+    }
+    pieces.push((None, &line[plain_from..]));
+    pieces.retain(|(_, text)| !text.is_empty());
+    pieces
+}
+
+fn token(text: &str) -> (Option<&'static str>, usize) {
+    let word = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    match text.chars().next().unwrap_or_default() {
+        '-' if text.starts_with("--") => (Some("comment"), text.len()),
+        '$' if text.starts_with("${") => (Some("literal"), text.find('}').map_or(text.len(), |end| end + 1)),
+        quote @ ('\'' | '"') => (Some("string"), quoted_length(text, quote)),
+        '`' => (None, quoted_length(text, '`')),
+        '0'..='9' => (Some("literal"), word.len()),
+        _ if word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase()) => (Some("keyword"), word.len()),
+        first => (None, word.len().max(first.len_utf8())),
+    }
+}
+
+fn quoted_length(text: &str, quote: char) -> usize {
+    let mut escaped = false;
+    let closes = |character: char| {
+        let closes = character == quote && !escaped;
+        escaped = character == '\\' && !escaped;
+        closes
+    };
+    text[1..].find(closes).map_or(text.len(), |end| end + 2)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quotes_hide_keywords_and_comments() {
+        let expected = [
+            (Some("keyword"), "WHERE"),
+            (None, " `AND` = "),
+            (Some("string"), r"'é\' -- OR'"),
+            (None, " + x1 "),
+            (Some("comment"), "-- 1"),
+        ];
+        assert_eq!(super::pieces(r"WHERE `AND` = 'é\' -- OR' + x1 -- 1"), expected);
+    }
+}

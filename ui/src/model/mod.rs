@@ -1,0 +1,16 @@
+//! What the editor does, in plain Rust with no signals and no browser, so that `cargo test` covers it.
+
+pub mod column_list;
+pub mod command;
+pub mod drafts;
+pub mod examples;
+pub mod fragment;
+pub mod geometry;
+pub mod graph;
+pub mod highlight;
+pub mod history;
+pub mod notation;
+pub mod placement;
+mod rename;
+pub mod run;
+pub mod scene;

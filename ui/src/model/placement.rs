@@ -1,0 +1,146 @@
+//! Where each node stands: at its place in `layout`, or else in a column by its depth.
+
+use drover_compiler::{Document, Path, Value};
+
+use super::geometry::{Point, Rect};
+use super::graph;
+
+pub const CARD_WIDTH: f64 = 160.0;
+/// From one column, and from one row, to the next.
+pub const PITCH: Point = Point::new(200.0, 80.0);
+
+pub fn card_size(ports: usize) -> Point {
+    Point::new(CARD_WIDTH, (ports as f64 * 18.0).max(52.0))
+}
+
+pub fn layout_path(name: &str) -> Path {
+    Path(vec!["layout".into(), name.into()])
+}
+
+pub fn layout_value(at: Point) -> Value {
+    Value::list([at.x, at.y].map(|coordinate| Value::from(coordinate.round() as i64)))
+}
+
+fn stored(document: &Document, name: &str) -> Option<Point> {
+    // Further out, a browser cannot draw a node where it belongs.
+    let coordinate = |value: &Value| value.as_f64().filter(|value| value.abs() < 1e7);
+    match document.root().get("layout").get(name).items() {
+        [x, y] => Some(Point::new(coordinate(x)?, coordinate(y)?)),
+        _ => None,
+    }
+}
+
+/// A position for each of [`Document::nodes`].
+pub fn positions(document: &Document) -> Vec<Point> {
+    let mut placed: Vec<_> = document.nodes().iter().map(|(name, _)| stored(document, name)).collect();
+    if placed.contains(&None) {
+        place_the_rest(document, &mut placed);
+    }
+    placed.into_iter().flatten().collect()
+}
+
+/// Writes down the places that were worked out, so that a change of wiring moves nothing.
+pub fn pin(document: &mut Document) {
+    let before = document.clone();
+    for ((name, _), at) in before.nodes().iter().zip(positions(&before)) {
+        if stored(&before, name).is_none() {
+            document.set(&layout_path(name), layout_value(at));
+        }
+    }
+}
+
+/// The first place at or below `wanted` where a new card covers no other.
+pub fn free_spot(document: &Document, wanted: Point) -> Point {
+    let cards: Vec<_> = positions(document).into_iter().map(|at| Rect::new(at, card_size(1))).collect();
+    let mut spots = (0..).map(|row| wanted.snapped() + Point::new(0.0, f64::from(row) * PITCH.y));
+    spots.find(|&spot| !cards.iter().any(|card| card.overlaps(Rect::new(spot, card_size(1))))).unwrap_or(wanted)
+}
+
+/// Lays the nodes that have no place out below those that have one.
+fn place_the_rest(document: &Document, placed: &mut [Option<Point>]) {
+    let nodes = document.nodes();
+    let feeders: Vec<Vec<usize>> = nodes
+        .iter()
+        .map(|(name, _)| graph::wires_into(document, name).filter_map(|wire| graph::position(document, &wire.from)))
+        .map(Iterator::collect)
+        .collect();
+    let order = upstream_first(&feeders);
+    let columns = columns(&feeders, &order);
+    let top = placed.iter().flatten().map(|at| at.y + PITCH.y).reduce(f64::max).unwrap_or(0.0);
+    let mut free_from = vec![top; nodes.len() + 1];
+    for index in order {
+        if placed[index].is_none() {
+            let column = columns[index];
+            let level_with_feeder = feeders[index].first().and_then(|&feeder| placed[feeder]).map_or(top, |at| at.y);
+            let y = level_with_feeder.max(free_from[column]);
+            free_from[column] = y + PITCH.y + card_size(graph::port_count(&nodes[index].1)).y - card_size(1).y;
+            placed[index] = Some(Point::new(column as f64 * PITCH.x, y));
+        }
+    }
+}
+
+/// Depth first from the last nodes, which keeps a branch together and a left input above a right one.
+fn upstream_first(feeders: &[Vec<usize>]) -> Vec<usize> {
+    let mut feeds = vec![false; feeders.len()];
+    feeders.iter().flatten().for_each(|&feeder| feeds[feeder] = true);
+    let last_nodes = (0..feeders.len()).filter(|&index| !feeds[index]);
+    let mut seen = vec![false; feeders.len()];
+    let mut order = Vec::new();
+    // A cycle may have no last node, so every node gets its turn after those.
+    for root in last_nodes.chain(0..feeders.len()) {
+        let mut pending = vec![(root, false)];
+        while let Some((index, feeders_done)) = pending.pop() {
+            if feeders_done {
+                order.push(index);
+            } else if !std::mem::replace(&mut seen[index], true) {
+                pending.push((index, true));
+                pending.extend(feeders[index].iter().rev().map(|&feeder| (feeder, false)));
+            }
+        }
+    }
+    order
+}
+
+/// A node stands right of all its feeders, and a source directly left of the first node that it feeds.
+fn columns(feeders: &[Vec<usize>], order: &[usize]) -> Vec<usize> {
+    let mut columns = vec![0; feeders.len()];
+    for &index in order {
+        columns[index] = feeders[index].iter().map(|&feeder| columns[feeder] + 1).max().unwrap_or(0);
+    }
+    let mut by_column = order.to_vec();
+    by_column.sort_by_key(|&index| columns[index]);
+    for &index in by_column.iter().rev() {
+        for &source in feeders[index].iter().filter(|&&feeder| feeders[feeder].is_empty()) {
+            columns[source] = columns[index] - 1;
+        }
+    }
+    columns
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places(nodes: &str, layout: &str) -> Vec<(f64, f64)> {
+        let document = Document::parse(&format!(r#"{{"drover": 1, "nodes": {nodes}, "layout": {layout}}}"#)).unwrap();
+        positions(&document).iter().map(|at| (at.x / PITCH.x, at.y / PITCH.y)).collect()
+    }
+
+    #[test]
+    fn rows_flow_rightwards_with_the_left_input_on_top() {
+        let nodes = r#"{"a": {}, "b": {}, "c": {"inputs": ["b"]}, "d": {"inputs": ["c", "a"]}}"#;
+        assert_eq!(places(nodes, "{}"), [(1.0, 1.0), (0.0, 0.0), (1.0, 0.0), (2.0, 0.0)]);
+    }
+
+    #[test]
+    fn stored_places_stay_and_the_rest_go_below() {
+        let layout = r#"{"a": [400, 160], "b": "nowhere"}"#;
+        assert_eq!(places(r#"{"a": {}, "b": {}}"#, layout), [(2.0, 2.0), (0.0, 3.0)]);
+    }
+
+    #[test]
+    fn every_node_of_a_cycle_gets_its_own_place() {
+        let nodes = r#"{"a": {"inputs": ["b"]}, "b": {"inputs": ["a", "b"]}}"#;
+        assert_eq!(places(nodes, "{}"), [(2.0, 0.0), (1.0, 0.0)]);
+    }
+}

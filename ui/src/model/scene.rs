@@ -1,0 +1,106 @@
+//! What the canvas draws for each node.
+
+use std::collections::BTreeMap;
+
+use drover_compiler::spec::{Shape, component_of};
+use drover_compiler::{Diagnostic, Document, Severity, Value};
+use ecow::EcoString;
+
+use super::geometry::{Point, Rect};
+use super::graph::{self, Port};
+use super::placement::{self, card_size};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Card {
+    pub node: Value,
+    pub at: Point,
+    pub problems: Tally,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub errors: usize,
+    pub warnings: usize,
+}
+
+impl Tally {
+    pub fn add(&mut self, diagnostic: &Diagnostic) {
+        match diagnostic.severity() {
+            Severity::Error => self.errors += 1,
+            Severity::Warning => self.warnings += 1,
+        }
+    }
+
+    /// The worst severity, and how many problems there are in all.
+    pub fn worst(self) -> Option<(Severity, usize)> {
+        let severity = if self.errors > 0 { Severity::Error } else { Severity::Warning };
+        Some((severity, self.errors + self.warnings)).filter(|&(_, count)| count > 0)
+    }
+}
+
+pub fn cards(document: &Document, diagnostics: &[Diagnostic]) -> Vec<(EcoString, Card)> {
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    diagnostics.iter().for_each(|diagnostic| tallies.entry(diagnostic.node.as_ref()).or_default().add(diagnostic));
+    let placed = document.nodes().iter().zip(placement::positions(document));
+    placed
+        .map(|((name, node), at)| {
+            let problems = tallies.get(&Some(name)).copied().unwrap_or_default();
+            (name.clone(), Card { node: node.clone(), at, problems })
+        })
+        .collect()
+}
+
+impl Card {
+    pub fn size(&self) -> Point {
+        card_size(graph::port_count(&self.node))
+    }
+
+    pub fn bounds(&self) -> Rect {
+        Rect::new(self.at, self.size())
+    }
+
+    pub fn outlet(&self) -> Point {
+        self.at + Point::new(self.size().x, self.size().y / 2.0)
+    }
+
+    /// Ports share the left side evenly. An `after` wire ends above them.
+    pub fn inlet(&self, port: Port) -> Point {
+        let down = match port {
+            Port::Input(index) => self.size().y * (index as f64 + 0.5) / graph::port_count(&self.node).max(1) as f64,
+            Port::After => 5.0,
+        };
+        self.at + Point::new(0.0, down)
+    }
+}
+
+pub fn kind(node: &Value) -> &str {
+    component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or_default(), |component| component.kind)
+}
+
+pub fn title(node: &Value) -> &str {
+    component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or("No kind"), |component| component.title)
+}
+
+/// What the node does: its title, and a glimpse of the first of its component's fields that is filled in.
+pub fn summary(node: &Value) -> String {
+    const LONGEST: usize = 80;
+    let fields = component_of(node).map_or(&[][..], |component| component.fields);
+    let glimpse =
+        fields.iter().filter(|field| !field.advanced).find_map(|field| glimpse(node.get(field.name), field.shape));
+    format!("{} {}", title(node), glimpse.unwrap_or_default()).chars().take(LONGEST).collect()
+}
+
+fn glimpse(value: &Value, shape: Shape) -> Option<String> {
+    let parts: Vec<_> = match shape {
+        Shape::Flag => return None,
+        Shape::List(inner) => value.items().iter().take(8).filter_map(|item| glimpse(item, *inner)).collect(),
+        Shape::Map(_) => value.entries().iter().take(8).map(|(key, _)| key.to_string()).collect(),
+        Shape::Record(fields) => {
+            return value.get("name").text().or(value.get(fields.first()?.name).text()).map(Into::into);
+        }
+        // The end of a path says more than its start.
+        Shape::Text => return value.text()?.rsplit('/').find(|part| !part.is_empty()).map(Into::into),
+        _ => value.text().into_iter().map(Into::into).collect(),
+    };
+    Some(parts.join(", ")).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,124 @@
+//! The open workflow, what the compiler makes of it, and what is selected.
+
+use drover_compiler::{Checked, Diagnostic, Document, Options, Path, Span, check};
+use ecow::EcoString;
+use leptos::prelude::*;
+
+use crate::browser::dom;
+use crate::model::command::Command;
+use crate::model::graph::{self, Wire};
+use crate::model::history::History;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Selection {
+    Workflow,
+    Node(EcoString),
+    Wire(Wire),
+}
+
+#[derive(Clone, Copy)]
+pub struct Editor {
+    history: RwSignal<History>,
+    chosen: RwSignal<Selection>,
+    /// Changes whenever another workflow is opened.
+    pub generation: RwSignal<u32>,
+    /// The workflow without its layout, so that moving a node compiles nothing.
+    pub logic: Memo<Document>,
+    pub checked: Memo<Checked>,
+    pub diagnostics: Memo<Vec<Diagnostic>>,
+    /// Always something that exists, whatever has been removed or undone.
+    pub selection: Memo<Selection>,
+}
+
+impl Editor {
+    pub fn new() -> Self {
+        let history = RwSignal::new(History::default());
+        let chosen = RwSignal::new(Selection::Workflow);
+        let logic = Memo::new(move |_| {
+            let mut logic = history.read().document().clone();
+            logic.remove(&["layout".into()]);
+            logic
+        });
+        let checked = Memo::new_with_compare(move |_| check(&logic.read(), &Options::default()), |_, _| true);
+        let selection = Memo::new(move |_| {
+            let exists = |selection: &Selection| match selection {
+                Selection::Workflow => true,
+                Selection::Node(name) => graph::position(&logic.read(), name).is_some(),
+                Selection::Wire(wire) => graph::wires_into(&logic.read(), &wire.to).any(|other| other == *wire),
+            };
+            Some(chosen.get()).filter(exists).unwrap_or(Selection::Workflow)
+        });
+        let diagnostics = Memo::new(move |_| checked.read().diagnostics.clone());
+        Self { history, chosen, generation: RwSignal::new(0), logic, checked, diagnostics, selection }
+    }
+
+    pub fn document(self) -> Document {
+        self.history.read().document().clone()
+    }
+
+    pub fn load(self, document: Document) {
+        self.history.set(History::new(document));
+        self.chosen.set(Selection::Workflow);
+        *self.generation.write() += 1;
+    }
+
+    pub fn apply(self, command: Command) {
+        self.history.write().apply(command, None);
+    }
+
+    /// See [`History::apply`].
+    pub fn apply_in_run(self, command: Command, run: Path) {
+        self.history.write().apply(command, Some(run));
+    }
+
+    pub fn end_run(self) {
+        self.history.write_untracked().end_run();
+    }
+
+    pub fn can_undo(self) -> bool {
+        self.history.read().can_undo()
+    }
+
+    pub fn can_redo(self) -> bool {
+        self.history.read().can_redo()
+    }
+
+    pub fn undo(self) {
+        self.history.write().undo();
+    }
+
+    pub fn redo(self) {
+        self.history.write().redo();
+    }
+
+    pub fn select(self, selection: Selection) {
+        self.chosen.set(selection);
+    }
+
+    pub fn selected_node(self) -> Option<EcoString> {
+        match self.selection.get() {
+            Selection::Node(name) => Some(name),
+            Selection::Workflow | Selection::Wire(_) => None,
+        }
+    }
+
+    pub fn remove_selected(self) {
+        match self.selection.get() {
+            Selection::Workflow => {}
+            Selection::Node(name) => self.apply(Command::RemoveNode(name)),
+            Selection::Wire(wire) => self.apply(Command::Disconnect(wire)),
+        }
+    }
+
+    /// Puts the caret in a field of the selection, once the form has caught up with the last change.
+    pub fn focus(self, path: Path, span: Option<Span>) {
+        request_animation_frame(move || {
+            dom::focus_field(&path, span);
+        });
+    }
+
+    pub fn reveal(self, diagnostic: &Diagnostic) {
+        self.select(diagnostic.node.clone().map_or(Selection::Workflow, Selection::Node));
+        self.focus(diagnostic.path(), diagnostic.span);
+    }
+}

@@ -1,0 +1,13 @@
+//! The editor's reactive state. Each part is a `Copy` handle, which views take from the context.
+
+mod editor;
+mod library;
+mod runner;
+mod shell;
+mod stage;
+
+pub use editor::{Editor, Selection};
+pub use library::Library;
+pub use runner::{Phase, Runner, Values};
+pub use shell::{Dialog, Panel, Shell};
+pub use stage::Stage;

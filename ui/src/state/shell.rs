@@ -1,0 +1,66 @@
+//! What stands around the workflow: the open dialog, the panel in front, and the latest notice.
+
+use std::time::Duration;
+
+use drover_compiler::Document;
+use leptos::prelude::*;
+
+use super::Values;
+use crate::browser::gateway::Fault;
+
+#[derive(Clone, PartialEq)]
+pub enum Dialog {
+    Open,
+    Share,
+    /// This workflow would replace one that is stored nowhere.
+    Unsaved(Document),
+    Connect(Fault),
+    /// With the values that the gateway offers.
+    Parameters(Values),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Panel {
+    Script,
+    Run,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Shell {
+    pub dialog: RwSignal<Option<Dialog>>,
+    pub panel: RwSignal<Panel>,
+    pub notice: RwSignal<Option<Notice>>,
+}
+
+impl Shell {
+    pub fn new() -> Self {
+        Self { dialog: RwSignal::new(None), panel: RwSignal::new(Panel::Script), notice: RwSignal::new(None) }
+    }
+
+    pub fn show(self, dialog: Dialog) {
+        self.dialog.set(Some(dialog));
+    }
+
+    pub fn close_dialog(self) {
+        self.dialog.set(None);
+    }
+
+    /// Says something that goes away by itself.
+    pub fn inform(self, text: impl Into<String>) {
+        let notice = Some(Notice { text: text.into(), is_error: false });
+        self.notice.set(notice.clone());
+        let expire = move || self.notice.update(|shown| drop(shown.take_if(|shown| Some(&*shown) == notice.as_ref())));
+        set_timeout(expire, Duration::from_secs(5));
+    }
+
+    /// Says something that stays until it is dismissed.
+    pub fn complain(self, text: impl Into<String>) {
+        self.notice.set(Some(Notice { text: text.into(), is_error: true }));
+    }
+}

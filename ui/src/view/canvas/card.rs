@@ -1,0 +1,102 @@
+//! A node on the canvas. `gesture` finds its parts by their `data-` attributes.
+
+use drover_compiler::{Path, Value};
+use drover_protocol::StepState;
+use ecow::EcoString;
+use leptos::prelude::*;
+use web_sys::KeyboardEvent;
+
+use crate::model::command::Command;
+use crate::model::geometry::{GRID, Point};
+use crate::model::graph;
+use crate::model::placement::{card_size, layout_path};
+use crate::model::scene::{self, Card};
+use crate::state::{Editor, Selection};
+use crate::view::icon::icon;
+use crate::view::run::state_icon;
+use crate::view::widgets::{counted, severity_name};
+
+#[component]
+pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, StepState)>>) -> impl IntoView {
+    let (editor, selector) = (expect_context::<Editor>(), expect_context::<Selector<Selection>>());
+    let name = StoredValue::new(name);
+    let node = Memo::new(move |_| card.read().node.clone());
+    let problems = Memo::new(move |_| card.read().problems.worst());
+    let mark =
+        Memo::new(move |_| marks.read().iter().find(|(node, _)| *node == **name.read_value()).map(|&(_, state)| state));
+    let edit = move || editor.focus(Path::node(&name.read_value()), None);
+    let press = move |event: KeyboardEvent| {
+        let step = match event.key().as_str() {
+            "ArrowLeft" => Point::new(-GRID, 0.0),
+            "ArrowRight" => Point::new(GRID, 0.0),
+            "ArrowUp" => Point::new(0.0, -GRID),
+            "ArrowDown" => Point::new(0.0, GRID),
+            "Enter" if !event.ctrl_key() && !event.meta_key() => return edit(),
+            _ => return,
+        };
+        event.prevent_default();
+        let nudge = Command::MoveNode { name: name.get_value(), to: card.read().at + step };
+        editor.apply_in_run(nudge, layout_path(&name.read_value()));
+    };
+    let problem_badge = move || {
+        let (severity, count) = problems.get()?;
+        Some(view! {
+            <span class=format!("badge {}", severity_name(severity)) title=counted(count, "problem")>
+                {count}
+            </span>
+        })
+    };
+    view! {
+        <div
+            class="card"
+            class:selected=move || selector.selected(&Selection::Node(name.get_value()))
+            class:failed=move || mark.get() == Some(StepState::Failed)
+            style:translate=move || card.with(|card| format!("{}px {}px", card.at.x, card.at.y))
+            data-node=name.read_value().to_string()
+            role="group"
+            aria-label=name.read_value().to_string()
+            tabindex="0"
+            on:focus=move |_| editor.select(Selection::Node(name.get_value()))
+            on:dblclick=move |_| edit()
+            on:keydown=press
+        >
+            {move || face(&name.read_value(), &node.read())}
+            <div class="badges">{move || mark.get().map(|state| state_icon(Some(state)))}{problem_badge}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn face(name: &str, node: &Value) -> AnyView {
+    let (ports, summary) = (graph::port_count(node), scene::summary(node));
+    let size = card_size(ports);
+    let inlet = |index: usize| {
+        let port_name = graph::port_names(node).get(index).copied();
+        let title = port_name.map_or_else(|| "Input".into(), |port| format!("The {port} input"));
+        let initial = port_name.map(|port| port[..1].to_uppercase());
+        view! {
+            <span class="port" class:named=port_name.is_some() data-inlet=index title=title>
+                {initial}
+            </span>
+        }
+    };
+    let outlet = || view! { <span class="port outlet" data-outlet="" title="Drag to the next node"></span> };
+    view! {
+        <div
+            class="face"
+            data-kind=scene::kind(node).to_owned()
+            title=format!("{name}\n{summary}")
+            style:width=format!("{}px", size.x)
+            style:height=format!("{}px", size.y)
+        >
+            <div class="inlets">{(0..ports).map(inlet).collect_view()}</div>
+            <span class="emblem">{icon(scene::kind(node))}</span>
+            <div class="words">
+                <strong>{name.to_owned()}</strong>
+                <span>{summary.clone()}</span>
+            </div>
+            {graph::gives_rows(node).then(outlet)}
+        </div>
+    }
+    .into_any()
+}

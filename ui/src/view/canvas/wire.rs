@@ -1,0 +1,63 @@
+//! The wires between cards.
+
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+
+use crate::model::geometry::{Point, wire_path};
+use crate::model::graph::{self, Port, Wire};
+use crate::state::{Editor, Selection, Stage};
+
+#[component]
+pub fn Wires() -> impl IntoView {
+    let (editor, stage) = (expect_context::<Editor>(), expect_context::<Stage>());
+    let wires = Memo::new(move |_| {
+        // The cards follow the workflow a moment later, and a wire needs both of its own.
+        let cards = stage.cards.read();
+        let has_cards = |wire: &Wire| cards.contains_key(&wire.from) && cards.contains_key(&wire.to);
+        graph::wires(&editor.logic.read()).filter(has_cards).collect::<BTreeSet<_>>()
+    });
+    view! { <For each=move || wires.get() key=Clone::clone children=|wire| view! { <Strand wire /> } /> }.into_any()
+}
+
+#[component]
+fn Strand(wire: Wire) -> impl IntoView {
+    let (editor, stage) = (expect_context::<Editor>(), expect_context::<Stage>());
+    let selector = expect_context::<Selector<Selection>>();
+    let (ends, port) = (stage.card(&wire.from).zip(stage.card(&wire.to)), wire.port);
+    let path =
+        Memo::new(move |_| ends.as_ref().map(|(from, to)| wire_path(from.read().outlet(), to.read().inlet(port))));
+    let label = describe(&wire);
+    let selection = StoredValue::new(Selection::Wire(wire));
+    view! {
+        <g
+            class="wire"
+            class:after=port == Port::After
+            class:selected=move || selector.selected(&selection.read_value())
+            role="img"
+            aria-label=label
+            on:pointerdown=move |_| editor.select(selection.get_value())
+        >
+            <path class="reach" d=path />
+            <path d=path />
+        </g>
+    }
+    .into_any()
+}
+
+pub fn describe(wire: &Wire) -> String {
+    match wire.port {
+        Port::Input(_) => format!("{} to {}", wire.from, wire.to),
+        Port::After => format!("{} after {}", wire.to, wire.from),
+    }
+}
+
+/// The wire that is being dragged.
+#[component]
+pub fn LooseWire(ends: RwSignal<Option<(Point, Point)>>) -> impl IntoView {
+    view! {
+        <g class="wire loose">
+            <path d=move || ends.get().map(|(from, to)| wire_path(from, to)) />
+        </g>
+    }
+}

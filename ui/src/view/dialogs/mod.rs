@@ -1,0 +1,51 @@
+//! Modal dialogs, one at a time.
+
+mod connect;
+mod open;
+mod parameters;
+mod share;
+mod unsaved;
+
+use leptos::prelude::*;
+
+use super::widgets::IconButton;
+use crate::state::{Dialog, Shell};
+
+#[component]
+pub fn Dialogs() -> impl IntoView {
+    let shell = expect_context::<Shell>();
+    let element = NodeRef::<leptos::html::Dialog>::new();
+    let contents = move || {
+        let (title, body) = match shell.dialog.get()? {
+            Dialog::Open => ("Open", untrack(open::open)),
+            Dialog::Share => ("Share", untrack(share::share)),
+            Dialog::Unsaved(next) => ("This workflow is not saved", unsaved::unsaved(next)),
+            Dialog::Connect(fault) => ("Connect to the gateway", connect::connect(&fault)),
+            Dialog::Parameters(offered) => ("Values for this run", untrack(|| parameters::parameters(offered))),
+        };
+        // After the contents are in place, so that the browser finds the control to focus.
+        queue_microtask(move || drop(element.get_untracked().map(|element| element.show_modal())));
+        Some(view! {
+            <h2 id="dialog-title">{title}</h2>
+            {body}
+            <IconButton icon="close" label="Close" on:click=move |_| shell.close_dialog() />
+        })
+    };
+    Effect::new(move || {
+        if let (Some(element), None) = (element.get(), shell.dialog.get()) {
+            element.close();
+        }
+    });
+    let cancel = move |event: web_sys::Event| {
+        // A file picker that is called off sends the same event.
+        if event.target() == event.current_target() {
+            shell.close_dialog();
+        }
+    };
+    view! {
+        <dialog node_ref=element aria-labelledby="dialog-title" on:cancel=cancel>
+            {contents}
+        </dialog>
+    }
+    .into_any()
+}

@@ -1,0 +1,71 @@
+//! Asks for the values of parameters. They hold for the run, and leave the workflow as it is.
+
+use drover_compiler::Value;
+use drover_compiler::spec::Shape;
+use ecow::EcoString;
+use leptos::prelude::*;
+use web_sys::SubmitEvent;
+
+use crate::model::notation;
+use crate::state::{Editor, Runner, Shell, Values};
+use crate::view::widgets::prose;
+
+pub fn parameters(offered: Values) -> AnyView {
+    let (editor, runner, shell) = (expect_context::<Editor>(), expect_context::<Runner>(), expect_context::<Shell>());
+    let declared = editor.document().root().get("parameters").clone();
+    let field = |(name, parameter): &(EcoString, Value)| {
+        let (key, text) = (name.to_string(), |field| parameter.get(field).text().map(String::from));
+        let typed_for = key.clone();
+        let remember = move |event| {
+            runner.typed.write_value().insert(typed_for.clone(), event_target_value(&event));
+        };
+        view! {
+            <label class="field">
+                <span>
+                    <strong>{key.clone()}</strong>
+                    " "
+                    <span class="type">{text("type")}</span>
+                </span>
+                <span class="help">{text("note")}</span>
+                <input
+                    aria-label=key.clone()
+                    autocomplete="off"
+                    spellcheck="false"
+                    placeholder=offered.get(&key).cloned().or_else(|| text("default"))
+                    prop:value=runner.typed.read_value().get(&key).cloned().unwrap_or_default()
+                    on:input=remember
+                />
+            </label>
+        }
+    };
+    let fields = declared.entries().iter().map(field).collect_view();
+    let faults = RwSignal::new(Vec::new());
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        let mut values = offered.clone();
+        for (name, typed) in runner.typed.get_value() {
+            if let (Some(value), Some(_)) = (notation::read(Shape::Text, &typed).as_str(), declared.position(&name)) {
+                values.insert(name, value.into());
+            }
+        }
+        runner.submit(&values).map_or_else(|found| faults.set(found), |()| shell.close_dialog());
+    };
+    let fault = |text: &String| {
+        view! {
+            <p class="message error" role="alert">
+                <span>{prose(text)}</span>
+            </p>
+        }
+    };
+    view! {
+        <form on:submit=submit>
+            <p>"These values hold for this run only. An empty box takes the value shown in grey."</p>
+            {fields}
+            {move || faults.read().iter().map(fault).collect_view()}
+            <div class="actions">
+                <button class="primary">"Run"</button>
+            </div>
+        </form>
+    }
+    .into_any()
+}

@@ -1,0 +1,118 @@
+//! Controls that pick a value: flags, words, and nodes.
+
+use drover_compiler::Value;
+use leptos::prelude::*;
+
+use super::Slot;
+use crate::model::command::Command;
+use crate::model::graph::{self, Port, Wire};
+use crate::view::widgets::{IconButton, indexed};
+
+pub fn flag(slot: Slot) -> AnyView {
+    let change = move |event| slot.set(if event_target_checked(&event) { true.into() } else { Value::Null });
+    view! {
+        <input
+            type="checkbox"
+            id=slot.id()
+            aria-label=slot.label()
+            prop:checked=move || slot.value.read().is_true()
+            on:change=change
+        />
+    }
+    .into_any()
+}
+
+pub fn word(slot: Slot, words: &'static [&'static str]) -> AnyView {
+    let words = Memo::new(move |_| words.iter().map(ToString::to_string).collect());
+    select(slot, slot.label(), "default", words, move |word| slot.set(word.map(Value::from).unwrap_or_default()))
+}
+
+pub fn node_name(slot: Slot) -> AnyView {
+    select(slot, slot.label(), "none", other_nodes(slot), move |name| {
+        slot.set(name.map(Value::from).unwrap_or_default())
+    })
+}
+
+/// A node's ports, which makes wiring possible without a pointer.
+pub fn inputs(slot: Slot) -> AnyView {
+    let (editor, name) = (slot.editor, StoredValue::new(slot.node().unwrap_or_default()));
+    let node = move || graph::node(&editor.logic.read(), &name.read_value()).clone();
+    let (sources, port_names) = (other_nodes(slot), graph::port_names(&untrack(node)));
+    let port = move |index: usize| {
+        let input = slot.item(index);
+        let wire = move |from: &str| Wire { from: from.into(), to: name.get_value(), port: Port::Input(index) };
+        let choose = move |from: Option<&str>| match from {
+            Some(from) => editor.apply(Command::Connect(wire(from))),
+            None => editor.apply(Command::Disconnect(wire(input.value.get().as_str().unwrap_or_default()))),
+        };
+        let label = port_names.get(index).map_or_else(|| input.label(), |port| format!("The {port} input"));
+        let caption = port_names.get(index).map(|&port| view! { <span class="help">{port}</span> });
+        view! { <div class="input">{caption}{select(input, label, "none", sources, choose)}</div> }.into_any()
+    };
+    let swap = move |_| {
+        // Aliases go by position, and must stay with their inputs.
+        let swapped = |field: &'static str| {
+            let items = node().get(field).items().to_vec();
+            let pair = [1, 0].map(|index| items.get(index).cloned().unwrap_or("".into()));
+            let path = drover_compiler::Path::node(&name.read_value()).then(field);
+            matches!(items.len(), 1 | 2).then(|| Command::Set(path, Value::list(pair)))
+        };
+        editor.apply(Command::Batch(["inputs", "aliases"].into_iter().filter_map(swapped).collect()));
+    };
+    view! {
+        <div class="inputs" id=slot.id()>
+            {indexed(move || graph::port_count(&node()), port)}
+            {(port_names.len() == 2)
+                .then(|| view! { <IconButton icon="swap" label="Swap left and right" on:click=swap /> })}
+        </div>
+    }
+    .into_any()
+}
+
+fn other_nodes(slot: Slot) -> Memo<Vec<String>> {
+    let own = slot.node();
+    Memo::new(move |_| {
+        let logic = slot.editor.logic.read();
+        logic.nodes().iter().filter(|(name, _)| Some(name) != own.as_ref()).map(|(name, _)| name.to_string()).collect()
+    })
+}
+
+/// A value that is not among `options` is listed too, so that it shows and stays.
+fn select(
+    slot: Slot,
+    label: String,
+    blank: &'static str,
+    options: Memo<Vec<String>>,
+    choose: impl Fn(Option<&str>) + 'static,
+) -> AnyView {
+    let current = Memo::new(move |_| slot.value.read().text().unwrap_or_default().into_owned());
+    let listed = move || {
+        let (current, mut values) = (current.get(), options.get());
+        values.insert(0, String::new());
+        if !values.contains(&current) {
+            values.push(current.clone());
+        }
+        let option = |value: String| {
+            let text = if value.is_empty() { blank.into() } else { value.clone() };
+            view! {
+                <option prop:selected=value == current value=value.clone()>
+                    {text}
+                </option>
+            }
+        };
+        values.into_iter().map(option).collect_view()
+    };
+    let change = move |event| choose(Some(event_target_value(&event).as_str()).filter(|value| !value.is_empty()));
+    view! {
+        <select
+            id=slot.id()
+            class:blank=move || current.read().is_empty()
+            aria-label=label
+            aria-invalid=move || slot.invalid()
+            on:change=change
+        >
+            {listed}
+        </select>
+    }
+    .into_any()
+}

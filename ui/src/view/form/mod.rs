@@ -1,0 +1,41 @@
+//! Forms, built from the compiler's specs. Opening one changes nothing, and what fits no spec is shown as JSON.
+
+mod choice;
+mod list;
+mod map;
+mod name_box;
+mod notes;
+mod paste;
+mod raw;
+mod record;
+mod slot;
+mod text_box;
+
+use drover_compiler::spec::Shape;
+use leptos::prelude::*;
+
+pub use name_box::NameBox;
+pub use record::record;
+pub use slot::Slot;
+
+use super::widgets::afresh;
+use crate::model::notation;
+
+/// The control for the value in `slot`, with the diagnostics about it.
+fn control(slot: Slot, shape: Shape) -> AnyView {
+    let fits = move || notation::fits(shape, &slot.value.read());
+    afresh(fits, move |fits| {
+        let single = match shape {
+            _ if !fits => raw::raw(slot),
+            Shape::Record(fields) => return record(slot, fields.iter().collect(), &[]),
+            Shape::List(Shape::NodeName) if slot.is_node_field("inputs") => choice::inputs(slot),
+            Shape::List(item) => return list::list(slot, *item),
+            Shape::Map(entry) => return map::map(slot, *entry),
+            Shape::Flag => choice::flag(slot),
+            Shape::Choice(words) => choice::word(slot, words),
+            Shape::NodeName => choice::node_name(slot),
+            _ => text_box::text_box(slot, shape),
+        };
+        (single, notes::notes(slot, |_| true)).into_any()
+    })
+}

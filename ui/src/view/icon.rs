@@ -1,0 +1,48 @@
+//! Line icons on a grid of 16. A component's icon has the name of its kind.
+
+use leptos::prelude::*;
+
+pub fn icon(name: &str) -> AnyView {
+    view! {
+        <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+            <path d=outline(name) />
+        </svg>
+    }
+    .into_any()
+}
+
+fn outline(name: &str) -> &'static str {
+    match name {
+        "read" => "M9 2H3.5v12h9V5.5L9 2v3.5h3.5M6 8.5h4M6 11h4",
+        "where" => "M2 3h12L9.5 8.5V12l-3 1.5v-5z",
+        "select" => "M2 3h12v10H2zM6 3v10M10 3v10",
+        "join" => "M10 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0M14 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0",
+        "groupBy" => "M12 5V3H4l4.5 5L4 13h8v-2",
+        "sortBy" => "M4 3v10M2 11l2 2 2-2M8 4h6M8 7.5h4.5M8 11h2.5",
+        "limit" => "M3 3h10M3 6h10M3 9h10M2 13h2M7 13h2M12 13h2",
+        "unionAll" => "M2 3.5h2c4 0 2 4.5 6 4.5h4M2 12.5h2c4 0 2-4.5 6-4.5M12 6l2 2-2 2",
+        "store" => "M3 4c0-2.7 10-2.7 10 0S3 6.7 3 4v8c0 2.7 10 2.7 10 0V4M3 8c0 2.7 10 2.7 10 0",
+        "set" => "M2 5h12M2 11h12M6 3v4M10 9v4",
+        "undo" => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
+        "redo" => "m10 3 3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9",
+        "close" => "m4 4 8 8M12 4l-8 8",
+        "plus" => "M8 3v10M3 8h10",
+        "minus" => "M3 8h10",
+        "fit" => "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+        "up" => "M8 13V3M4.5 6.5 8 3l3.5 3.5",
+        "swap" => "M13 5H3l2.5-2.5M3 11h10l-2.5 2.5",
+        "more" => "M2.5 7.5h1v1h-1zM7.5 7.5h1v1h-1zM12.5 7.5h1v1h-1z",
+        "chevron" => "m4 6 4 4 4-4",
+        "trash" => "M2.5 4.5h11M6 4.5v-2h4v2M4 4.5l.5 9h7l.5-9",
+        "copy" => "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",
+        "download" => "M8 2v8M5 7l3 3 3-3M2.5 11v2.5h11V11",
+        "play" => "M5 3v10l8-5z",
+        "stop" => "M4 4h8v8H4z",
+        "check" => "m3 8.5 3.5 3.5L13 4.5",
+        "error" => "M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0M8 5v3.5M8 11v.01",
+        "warning" => "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.01",
+        "spinner" => "M13 8a5 5 0 1 1-5-5",
+        "pending" => "M11 8a3 3 0 1 1-6 0 3 3 0 0 1 6 0",
+        _ => "M3 3h10v10H3z",
+    }
+}

@@ -1,0 +1,120 @@
+//! The pane at the right: the form of whatever is selected.
+
+use drover_compiler::Value;
+use drover_compiler::spec::{self, Field, component_of};
+use ecow::EcoString;
+use leptos::prelude::*;
+
+use super::canvas::describe;
+use super::form::{NameBox, Slot, record};
+use super::icon::icon;
+use super::schema::Schema;
+use super::widgets::{IconButton, afresh, prose};
+use crate::model::command::Command;
+use crate::model::graph::{self, Port, Wire};
+use crate::model::scene;
+use crate::state::{Editor, Runner, Selection};
+
+#[component]
+pub fn Inspector() -> impl IntoView {
+    let editor = expect_context::<Editor>();
+    // Another kind has other fields.
+    let kind = move || Some(component_of(graph::node(&editor.logic.read(), &editor.selected_node()?))?.kind);
+    let form = move |(selection, _, _)| match selection {
+        Selection::Workflow => workflow_form(editor),
+        Selection::Node(name) => node_form(editor, name),
+        Selection::Wire(wire) => wire_form(editor, &wire),
+    };
+    view! {
+        <aside class="inspector" aria-label="Inspector" on:focusout=move |_| editor.end_run()>
+            {afresh(move || (editor.selection.get(), kind(), editor.generation.get()), form)}
+        </aside>
+    }
+    .into_any()
+}
+
+fn workflow_form(editor: Editor) -> AnyView {
+    const ELSEWHERE: &[&str] = &["$schema", "drover", "nodes", "layout"];
+    let fields = spec::WORKFLOW.iter().filter(|field| !ELSEWHERE.contains(&field.name)).collect();
+    view! {
+        <header>
+            <h2>"Workflow"</h2>
+        </header>
+        <div class="form">{record(Slot::root(editor, None), fields, ELSEWHERE)}</div>
+    }
+    .into_any()
+}
+
+/// The wiring first, then what the component does, then what any node may have.
+fn node_fields(node: &Value) -> Vec<&'static Field> {
+    let component = component_of(node);
+    let mut fields: Vec<_> = spec::fields_of(node).collect();
+    fields.retain(|field| match field.name {
+        "kind" => component.is_none(),
+        "inputs" => component.is_none_or(|component| *component.inputs.end() > 0) || !node.get("inputs").is_null(),
+        _ => true,
+    });
+    fields.sort_by_key(|field| spec::NODE[2..].iter().any(|common| common.name == field.name));
+    fields
+}
+
+fn node_form(editor: Editor, name: EcoString) -> AnyView {
+    let slot = Slot::root(editor, Some(name.clone()));
+    let node = slot.value.get_untracked();
+    let (runner, stored) = (expect_context::<Runner>(), StoredValue::new(name.clone()));
+    let failure = Memo::new(move |_| runner.failure_at(&stored.read_value()).map(|failure| failure.message));
+    let failed = |message: String| {
+        view! { <p class="message error">{icon("error")}<span>"The last run failed here. "{prose(&message)}</span></p> }
+    };
+    let old = name.clone();
+    let rename = move |new: EcoString| {
+        if graph::namesakes(&editor.document(), &new).any(|other| *other != old) {
+            return Err(format!("Another node is called `{new}`."));
+        }
+        let was_selected = editor.selected_node().as_ref() == Some(&old);
+        editor.apply(Command::RenameNode { old: old.clone(), new: new.clone() });
+        if was_selected {
+            editor.select(Selection::Node(new));
+        }
+        Ok(())
+    };
+    view! {
+        <header data-kind=scene::kind(&node).to_owned() id=slot.id()>
+            <span class="emblem" title=scene::title(&node).to_owned()>
+                {icon(scene::kind(&node))}
+            </span>
+            <NameBox name=name.clone() label="Node name".into() rename=Box::new(rename) />
+            <IconButton icon="trash" label="Delete the node" keys="Delete" on:click=move |_| editor.remove_selected() />
+        </header>
+        <div class="form">
+            {component_of(&node)
+                .map(|component| {
+                    view! {
+                        <p class="about">
+                            <strong>{component.title}". "</strong>
+                            {prose(component.help)}
+                        </p>
+                    }
+                })} {move || failure.get().map(failed)} {record(slot, node_fields(&node), &["kind", "inputs"])}
+        </div>
+        <Schema name />
+    }
+    .into_any()
+}
+
+fn wire_form(editor: Editor, wire: &Wire) -> AnyView {
+    let meaning = match wire.port {
+        Port::Input(_) => "Rows flow along this wire.",
+        Port::After => "No rows flow along this wire: one node waits until the other has finished.",
+    };
+    view! {
+        <header>
+            <h2>{describe(wire)}</h2>
+            <IconButton icon="trash" label="Delete the wire" keys="Delete" on:click=move |_| editor.remove_selected() />
+        </header>
+        <div class="form">
+            <p class="about">{meaning}</p>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,81 @@
+//! The page, as Leptos components. `ui/styles/` holds the looks.
+
+mod canvas;
+mod dialogs;
+mod dock;
+mod form;
+mod icon;
+mod inspector;
+mod palette;
+mod problems;
+mod run;
+mod schema;
+mod script;
+mod shortcuts;
+mod toolbar;
+mod widgets;
+
+use leptos::prelude::*;
+
+use crate::state::{Editor, Library, Runner, Shell, Stage};
+use widgets::{IconButton, Side, Splitter, prose};
+
+#[component]
+pub fn App() -> impl IntoView {
+    let (editor, shell) = (Editor::new(), Shell::new());
+    let (library, runner) = (Library::new(editor, shell), Runner::new(editor, shell));
+    provide_context(editor);
+    provide_context(shell);
+    provide_context(library);
+    provide_context(runner);
+    provide_context(Stage::new(editor));
+    let opened_a_link = library.start();
+    if !opened_a_link {
+        runner.resume();
+    }
+    shortcuts::listen();
+    view! {
+        <toolbar::Toolbar />
+        <StorageWarning />
+        <main>
+            <palette::Palette />
+            <canvas::Canvas />
+            <Splitter side=Side::Bottom />
+            <dock::Dock />
+            <Splitter side=Side::Right />
+            <inspector::Inspector />
+        </main>
+        <Notices />
+        <dialogs::Dialogs />
+    }
+}
+
+#[component]
+fn StorageWarning() -> impl IntoView {
+    let library = expect_context::<Library>();
+    let failed = Memo::new(move |_| library.autosave_failed.get());
+    let warning = || {
+        view! {
+            <p class="banner warning" role="alert">
+                "Autosave is off: this browser's storage is full or disabled. "
+                "Save your work to a file, or delete drafts under Open."
+            </p>
+        }
+    };
+    move || failed.get().then(warning)
+}
+
+#[component]
+fn Notices() -> impl IntoView {
+    let notice = expect_context::<Shell>().notice;
+    let shown = move || {
+        let shown = notice.get()?;
+        Some(view! {
+            <div class="notice" class:error=shown.is_error role=shown.is_error.then_some("alert")>
+                <p>{prose(&shown.text)}</p>
+                <IconButton icon="close" label="Dismiss" on:click=move |_| notice.set(None) />
+            </div>
+        })
+    };
+    view! { <div role="status">{shown}</div> }
+}

@@ -1,0 +1,47 @@
+//! The components, to click or to drag onto the canvas.
+
+use drover_compiler::components::{self, Component};
+use leptos::prelude::*;
+use web_sys::DragEvent;
+
+use super::icon::icon;
+use crate::state::Stage;
+
+const DRAG_TYPE: &str = "application/x-drover-component";
+
+/// The component that is being dropped, if the drag began in the palette.
+pub fn dragged(event: &DragEvent) -> Option<&'static Component> {
+    let kind = event.data_transfer()?.get_data(DRAG_TYPE).ok()?;
+    components::ALL.iter().copied().find(|component| component.kind == kind)
+}
+
+#[component]
+pub fn Palette() -> impl IntoView {
+    let stage = expect_context::<Stage>();
+    let entry = |&component: &&'static Component| {
+        let drag = move |event: DragEvent| {
+            event.data_transfer().map(|data| data.set_data(DRAG_TYPE, component.kind));
+        };
+        view! {
+            <button
+                class="quiet"
+                data-kind=component.kind
+                title=component.help
+                draggable="true"
+                on:dragstart=drag
+                on:click=move |_| stage.add_next(component)
+            >
+                <span class="emblem">{icon(component.kind)}</span>
+                {component.title}
+            </button>
+        }
+    };
+    view! {
+        <nav class="palette" aria-label="Components">
+            <h2>"Components"</h2>
+            {components::ALL.iter().map(entry).collect_view()}
+            <p class="help">"Click to add after the selected node, or drag onto the canvas."</p>
+        </nav>
+    }
+    .into_any()
+}

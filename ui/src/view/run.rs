@@ -1,0 +1,200 @@
+//! A run: how it stands, its steps, and the first rows of each store.
+
+use drover_protocol::{Outcome, Role, StepState};
+use leptos::prelude::*;
+
+use super::icon::icon;
+use super::widgets::{counted, indexed, prose};
+use crate::browser::gateway::Fault;
+use crate::model::run::{Run, Table, Warning};
+use crate::state::{Editor, Phase, Runner, Selection};
+
+#[component]
+pub fn RunPanel() -> impl IntoView {
+    let Runner { run, .. } = expect_context();
+    let editor = expect_context::<Editor>();
+    let warnings = Memo::new(move |_| run.read().warnings.clone());
+    let tables = Memo::new(move |_| run.read().tables.clone());
+    let warning = move |Warning { node, message }| {
+        view! { <p class="message warning">{icon("warning")}<span>{node_link(editor, node)}{message}</span></p> }
+    };
+    view! {
+        <div class="run" role="tabpanel" aria-label="Run">
+            <ol class="steps" aria-label="Steps">
+                {indexed(move || run.read().steps.len(), move |index| step(run, index))}
+            </ol>
+            <div class="results" tabindex="0">
+                <Standing />
+                {move || warnings.get().into_iter().map(warning).collect_view()}
+                {move || tables.read().iter().map(table).collect_view()}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn state_icon(state: Option<StepState>) -> AnyView {
+    let (picture, word) = match state {
+        None => ("pending", "pending"),
+        Some(StepState::Running) => ("spinner", "running"),
+        Some(StepState::Succeeded) => ("check", "succeeded"),
+        Some(StepState::Failed) => ("close", "failed"),
+        Some(StepState::Cancelled) => ("stop", "cancelled"),
+        Some(StepState::Skipped) => ("minus", "skipped"),
+    };
+    view! {
+        <span class=format!("state {word}") role="img" aria-label=word title=word>
+            {icon(picture)}
+        </span>
+    }
+    .into_any()
+}
+
+/// What the top of the panel says.
+#[derive(Clone, PartialEq)]
+struct Headline {
+    state: Option<StepState>,
+    text: String,
+    node: Option<String>,
+    detail: Option<String>,
+}
+
+impl Headline {
+    fn new(phase: &Phase, run: &Run, cancelling: bool) -> Self {
+        use StepState::{Cancelled, Failed, Running, Succeeded};
+        let (state, text) = match (phase, &run.outcome) {
+            (Phase::Starting, _) => (Some(Running), "Starting…".into()),
+            (Phase::NotStarted(reason), _) => (Some(Failed), reason.clone()),
+            (Phase::Reconnecting, _) => (Some(Running), "The connection dropped. Reconnecting…".into()),
+            (Phase::Lost(fault), _) => {
+                (Some(Failed), format!("Lost track of the job, which may still be running. {fault}"))
+            }
+            (_, Some(Outcome::Succeeded)) => (Some(Succeeded), "The run succeeded.".into()),
+            (_, Some(Outcome::Cancelled)) => (Some(Cancelled), "The run was cancelled.".into()),
+            (_, Some(Outcome::Failed(failure))) => (Some(Failed), failure.message.clone()),
+            (Phase::Following, None) if cancelling => (Some(Running), "Cancelling…".into()),
+            (Phase::Following, None) => (Some(Running), run.waiting.clone().unwrap_or_else(|| "Running…".into())),
+            (Phase::Idle, None) => (None, "Press Run to see each step, and the first rows of each store.".into()),
+        };
+        let failure = run.failure().filter(|_| state == Some(Failed));
+        let (node, detail) = failure.map(|failure| (failure.node.clone(), failure.detail.clone())).unwrap_or_default();
+        Self { state, text, node, detail }
+    }
+}
+
+/// Which stores a finished run has changed.
+fn publication(run: &Run) -> Option<String> {
+    run.outcome.as_ref().filter(|_| run.steps.iter().any(|step| step.role == Role::Publish))?;
+    Some(match run.published.as_slice() {
+        [] => "No store was published.".into(),
+        names => format!("Published: {}.", names.join(", ")),
+    })
+}
+
+#[component]
+fn Standing() -> impl IntoView {
+    let (editor, runner) = (expect_context::<Editor>(), expect_context::<Runner>());
+    let headline = Memo::new(move |_| Headline::new(&runner.phase.read(), &runner.run.read(), runner.cancelling.get()));
+    let published = Memo::new(move |_| publication(&runner.run.read()));
+    let can_retry = Memo::new(move |_| *runner.phase.read() == Phase::Lost(Fault::Unreachable));
+    let retry = move || view! { <button on:click=move |_| runner.follow()>"Reconnect"</button> };
+    let detail = |text: String| {
+        view! {
+            <details>
+                <summary>"What Hive said"</summary>
+                <pre>{text}</pre>
+            </details>
+        }
+    };
+    move || {
+        let Headline { state, text, node, detail: said } = headline.get();
+        view! {
+            <div
+                class="message standing"
+                class:error=state == Some(StepState::Failed)
+                class:idle=state.is_none()
+                role="status"
+            >
+                {state.map(|state| state_icon(Some(state)))}
+                <div>
+                    <p>{node_link(editor, node)}{prose(&text)}" "<span class="published">{published}</span></p>
+                    {said.map(detail)}
+                    {move || can_retry.get().then(retry)}
+                </div>
+            </div>
+        }
+        .into_any()
+    }
+}
+
+fn node_link(editor: Editor, node: Option<String>) -> Option<AnyView> {
+    let node = node?;
+    let selection = Selection::Node(node.as_str().into());
+    Some(
+        view! {
+            <button class="link" on:click=move |_| editor.select(selection.clone())>
+                {node}
+            </button>
+            ": "
+        }
+        .into_any(),
+    )
+}
+
+fn step(run: RwSignal<Run>, index: usize) -> AnyView {
+    let title = Memo::new(move |_| Some(run.read().steps.get(index)?.title.clone()));
+    let state = Memo::new(move |_| run.read().steps.get(index)?.state);
+    let written = Memo::new(move |_| run.read().steps.get(index)?.written.map(|rows| counted(rows, "row")));
+    let progress = Memo::new(move |_| run.read().steps.get(index)?.progress);
+    let is_open = RwSignal::new(false);
+    let log = Memo::new(move |_| {
+        let log = is_open.get().then(|| run.read().steps.get(index).map(|step| step.log.clone())).flatten();
+        log.filter(|log| !log.is_empty()).unwrap_or_else(|| "Nothing logged.".into())
+    });
+    let bar = move || (state.get() == Some(StepState::Running)).then(|| view! { <progress value=progress></progress> });
+    let toggle = move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
+    view! {
+        <li>
+            <details on:toggle=toggle>
+                <summary>
+                    {move || state_icon(state.get())} <span class="title" title=title>
+                        {title}
+                    </span> {bar} <span class="help">{written}</span>
+                </summary>
+                <pre>{log}</pre>
+            </details>
+        </li>
+    }
+    .into_any()
+}
+
+fn table(table: &Table) -> AnyView {
+    let is_numeric = |column: usize| {
+        table.rows.iter().filter_map(|row| row.get(column)?.as_ref()).all(|value| value.parse::<f64>().is_ok())
+    };
+    let numeric: Vec<_> = (0..table.columns.len()).map(is_numeric).collect();
+    let heading = |(name, &numeric): (&String, &bool)| view! { <th class:numeric=numeric>{name.clone()}</th> };
+    let cell = |(value, &numeric): (&Option<String>, &bool)| {
+        let text = value.clone().unwrap_or_else(|| "NULL".into());
+        view! {
+            <td class:numeric=numeric class:null=value.is_none()>
+                {text}
+            </td>
+        }
+    };
+    let row = |row: &Vec<_>| view! { <tr>{row.iter().zip(&numeric).map(cell).collect_view()}</tr> };
+    view! {
+        <table>
+            <caption>
+                <strong>{table.node.clone()}</strong>
+                " "
+                <span class="help">{counted(table.rows.len(), "row")}" shown"</span>
+            </caption>
+            <thead>
+                <tr>{table.columns.iter().zip(&numeric).map(heading).collect_view()}</tr>
+            </thead>
+            <tbody>{table.rows.iter().map(row).collect_view()}</tbody>
+        </table>
+    }
+    .into_any()
+}

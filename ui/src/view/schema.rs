@@ -1,0 +1,92 @@
+//! The columns that go into the selected node and come out of it.
+
+use drover_compiler::{Column, quote_name};
+use ecow::EcoString;
+use leptos::prelude::*;
+
+use crate::browser::dom;
+use crate::model::graph;
+use crate::state::Editor;
+
+#[derive(Clone, PartialEq)]
+struct Input {
+    /// What an expression calls this input, where the node has more than one.
+    qualifier: Option<String>,
+    columns: Vec<Column>,
+}
+
+#[component]
+pub fn Schema(name: EcoString) -> impl IntoView {
+    let editor = expect_context::<Editor>();
+    let name = StoredValue::new(name);
+    let inputs = Memo::new(move |_| {
+        let (logic, checked) = (editor.logic.read(), editor.checked.read());
+        let node = graph::node(&logic, &name.read_value());
+        let sources = node.get("inputs").items();
+        let input = |(index, source): (usize, &drover_compiler::Value)| {
+            let qualifier = node.get("aliases").items().get(index).unwrap_or(source).as_str();
+            let qualifier = qualifier.filter(|_| sources.len() > 1).map(Into::into);
+            Some(Input { qualifier, columns: checked.columns(source.as_str()?) })
+                .filter(|input| !input.columns.is_empty())
+        };
+        sources.iter().enumerate().filter_map(input).collect::<Vec<_>>()
+    });
+    let output = Memo::new(move |_| editor.checked.read().columns(&name.read_value()));
+    let taken = move || {
+        let lists = inputs.read().iter().map(input_list).collect::<Vec<_>>();
+        (!lists.is_empty()).then(|| {
+            view! {
+                <section aria-label="Input columns">
+                    <h3>"In"</h3>
+                    {lists}
+                </section>
+            }
+        })
+    };
+    let given = move || {
+        let items = output.read().iter().map(|column| view! { <li>{name_and_type(column)}</li> }).collect::<Vec<_>>();
+        (!items.is_empty()).then(|| {
+            view! {
+                <section aria-label="Output columns" tabindex="0">
+                    <h3>"Out"</h3>
+                    <ul>{items}</ul>
+                </section>
+            }
+        })
+    };
+    view! { <div class="schema">{taken}{given}</div> }.into_any()
+}
+
+fn input_list(input: &Input) -> AnyView {
+    let item = |column: &Column| {
+        let parts = input.qualifier.as_deref().into_iter().chain([column.name.as_str()]);
+        let spelled = parts.map(quote_name).collect::<Vec<_>>().join(".");
+        // The press must not take the focus from the expression that the name goes into.
+        let insert = move |event: web_sys::MouseEvent| {
+            event.prevent_default();
+            dom::insert_at_caret(&spelled);
+        };
+        view! {
+            <li class="insertable" title="Click to insert into the expression being edited" on:mousedown=insert>
+                {name_and_type(column)}
+            </li>
+        }
+    };
+    view! {
+        {input.qualifier.clone().map(|qualifier| view! { <h4>{qualifier}</h4> })}
+        <ul>{input.columns.iter().map(item).collect_view()}</ul>
+    }
+    .into_any()
+}
+
+fn name_and_type(column: &Column) -> AnyView {
+    let data_type = column.data_type.to_string();
+    view! {
+        <span>{column.name.to_string()}</span>
+        " "
+        <span class="type" title=data_type.clone()>
+            {data_type.clone()}
+        </span>
+    }
+    .into_any()
+}

@@ -1,0 +1,117 @@
+//! The live script. Only the lines near the view exist as elements, so its length costs nothing.
+
+use drover_compiler::Script;
+use leptos::html::Div;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::widgets::IconButton;
+use crate::browser::files;
+use crate::model::highlight;
+use crate::state::{Editor, Library, Shell};
+
+const LINE_HEIGHT: usize = 18;
+/// More than the tallest window shows, with some to spare for scrolling.
+const LINES_DRAWN: usize = 160;
+const LINES_ABOVE: usize = 30;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Line {
+    /// From 0.
+    index: usize,
+    text: String,
+    marked: bool,
+}
+
+/// The lines of `node`, counted from 0.
+fn lines_of(script: &Script, node: Option<&str>) -> Vec<std::ops::Range<usize>> {
+    let own = script.origins.iter().filter(|lines| Some(lines.node.as_str()) == node);
+    own.map(|lines| lines.first as usize - 1..lines.last as usize).collect()
+}
+
+#[component]
+pub fn ScriptPanel() -> impl IntoView {
+    let editor = expect_context::<Editor>();
+    let scroller = NodeRef::<Div>::new();
+    let script = Memo::new(move |_| editor.checked.read().draft());
+    let count = Memo::new(move |_| script.read().text.lines().count());
+    let marked = Memo::new(move |_| lines_of(&script.read(), editor.selected_node().as_deref()));
+    let scrolled = RwSignal::new(0);
+    let first = Memo::new(move |_| (scrolled.get() / LINE_HEIGHT).min(count.get()).saturating_sub(LINES_ABOVE));
+    let lines = move || {
+        let line = |(index, text): (usize, &str)| Line {
+            index,
+            text: text.into(),
+            marked: marked.read().iter().any(|range| range.contains(&index)),
+        };
+        script.read().text.lines().enumerate().skip(first.get()).take(LINES_DRAWN).map(line).collect::<Vec<_>>()
+    };
+    Effect::new(move |_| {
+        let (scroller, marked) = (scroller.get()?, marked.get());
+        let top = scroller.scroll_top() as usize / LINE_HEIGHT;
+        let in_view = top..top + scroller.client_height() as usize / LINE_HEIGHT;
+        let start = marked.first().filter(|_| !marked.iter().any(|range| in_view.contains(&range.start)))?.start;
+        scroller.set_scroll_top((start.saturating_sub(3) * LINE_HEIGHT) as i32);
+        Some(())
+    });
+    let pixels = |lines: usize| format!("{}px", lines * LINE_HEIGHT);
+    let hint = || view! { <p class="placeholder">"The HiveQL appears here once a node is complete."</p> };
+    view! {
+        <div
+            class="script"
+            role="tabpanel"
+            aria-label="HiveQL"
+            tabindex="0"
+            node_ref=scroller
+            on:scroll=move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top() as usize)
+        >
+            {move || (count.get() == 0).then(hint)}
+            <div
+                class="lines"
+                style:line-height=pixels(1)
+                style:height=move || pixels(count.get())
+                style:padding-top=move || pixels(first.get())
+            >
+                <For each=lines key=Clone::clone children=line />
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn line(line: Line) -> AnyView {
+    let piece = |(class, text): (Option<&'static str>, &str)| view! { <span class=class>{text.to_owned()}</span> };
+    let pieces = highlight::pieces(&line.text).into_iter().map(piece).collect_view();
+    view! {
+        <div class="line" class:marked=line.marked data-number=line.index + 1>
+            {pieces}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn ScriptActions() -> impl IntoView {
+    let (editor, shell, library) = (expect_context::<Editor>(), expect_context::<Shell>(), expect_context::<Library>());
+    let is_draft = Memo::new(move |_| editor.checked.read().has_errors());
+    let copy = move |_| {
+        let text = editor.checked.read().draft().text;
+        spawn_local(async move {
+            match files::copy(&text).await {
+                true => shell.inform("Copied the script."),
+                false => shell.complain("The browser keeps this page from the clipboard. Download the script instead."),
+            }
+        });
+    };
+    view! {
+        <span class="help">{move || is_draft.get().then_some("A draft: broken parts are left out")}</span>
+        <IconButton icon="copy" label="Copy the script" on:click=copy />
+        <IconButton
+            icon="download"
+            label="Download the script"
+            attr:disabled=is_draft
+            on:click=move |_| library.download_script()
+        />
+    }
+    .into_any()
+}

@@ -1,0 +1,100 @@
+//! Small parts that several views use.
+
+use std::hash::Hash;
+
+use drover_compiler::Severity;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, PointerEvent};
+
+use super::icon::icon;
+
+#[component]
+pub fn IconButton(
+    icon: &'static str,
+    #[prop(into)] label: String,
+    #[prop(optional)] keys: Option<&'static str>,
+) -> impl IntoView {
+    let title = keys.map_or_else(|| label.clone(), |keys| format!("{label} ({keys})"));
+    view! {
+        <button type="button" class="icon-button" aria-label=label title=title>
+            {self::icon(icon)}
+        </button>
+    }
+}
+
+/// Text in which backticks mark code.
+pub fn prose(text: &str) -> AnyView {
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.to_owned().into_any(),
+        _ => view! { <code>{part.to_owned()}</code> }.into_any(),
+    };
+    // Backticks that do not pair up are the user's own.
+    match text.matches('`').count() % 2 {
+        0 => text.split('`').enumerate().map(part).collect_view().into_any(),
+        _ => text.to_owned().into_any(),
+    }
+}
+
+/// Builds `view` from new elements whenever `key` changes, so that no focus or open fold carries over.
+pub fn afresh<K: Clone + Eq + Hash + Send + Sync + 'static>(
+    key: impl Fn() -> K + Send + Sync + 'static,
+    view: impl Fn(K) -> AnyView + Clone + Send + 'static,
+) -> AnyView {
+    let key = Memo::new(move |_| key());
+    view! { <For each=move || [key.get()] key=Clone::clone children=view /> }.into_any()
+}
+
+/// A view for each index below `count`. A change of count leaves the others as they are.
+pub fn indexed(
+    count: impl Fn() -> usize + Send + Sync + 'static,
+    view: impl Fn(usize) -> AnyView + Clone + Send + 'static,
+) -> AnyView {
+    let count = Memo::new(move |_| count());
+    view! { <For each=move || 0..count.get() key=Clone::clone children=view /> }.into_any()
+}
+
+/// The name of both the CSS class and the icon.
+pub fn severity_name(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+    }
+}
+
+pub fn counted(count: impl ToString, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+#[derive(Clone, Copy)]
+pub enum Side {
+    Bottom,
+    Right,
+}
+
+/// Drags the size of the pane at one side of the window.
+#[component]
+pub fn Splitter(side: Side) -> impl IntoView {
+    let capture = |event: PointerEvent| {
+        event.prevent_default();
+        event_target::<Element>(&event).set_pointer_capture(event.pointer_id()).ok();
+    };
+    let drag = move |event: PointerEvent| {
+        let splitter = event_target::<Element>(&event);
+        let Some(panes) = splitter.parent_element().filter(|_| splitter.has_pointer_capture(event.pointer_id())) else {
+            return;
+        };
+        let bounds = panes.get_bounding_client_rect();
+        let (property, size) = match side {
+            Side::Bottom => ("--dock", bounds.bottom() - f64::from(event.client_y())),
+            Side::Right => ("--inspector", bounds.right() - f64::from(event.client_x())),
+        };
+        web_sys::HtmlElement::style(panes.unchecked_ref()).set_property(property, &format!("{size}px")).ok();
+    };
+    let class = match side {
+        Side::Bottom => "splitter bottom",
+        Side::Right => "splitter right",
+    };
+    view! { <div class=class on:pointerdown=capture on:pointermove=drag></div> }
+}
