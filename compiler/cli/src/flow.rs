@@ -1,13 +1,14 @@
 //! Reads a FLOW argument: a file, standard input, or a share link.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use drover_compiler::{Diagnostic, Document, LoadError, limits};
-use serde_json::json;
+use drover_compiler::{Diagnostic, Document, Severity, limits};
+use serde_json::{Value, json};
 
-use crate::{Outcome, WRONG_CALL, fail, print};
+use crate::output::{FAULT, Outcome, WRONG_CALL, fail, print_json};
 
 pub struct Flow {
     /// What messages call it.
@@ -20,27 +21,34 @@ pub struct Flow {
 impl Flow {
     pub fn load(argument: &str, json: bool) -> Outcome<Self> {
         let is_link = argument.contains("://") || argument.contains('#') && !fs::exists(argument).unwrap_or(false);
-        let (name, file, text) = match argument {
-            _ if is_link => ("the link", None, Ok(argument.to_owned())),
+        let (name, file, bytes) = match argument {
+            _ if is_link => ("share link", None, Ok(argument.into())),
             "-" => ("standard input", None, read(io::stdin())),
             path => (path, Some(path.into()), File::open(path).and_then(read)),
         };
-        let text = text.map_err(|error| {
-            let code = if error.kind() == io::ErrorKind::InvalidData { 1 } else { WRONG_CALL };
-            fail(code, format_args!("cannot read {name}: {error}"))
-        })?;
+        let refuse = |code: u8, diagnostic: Value| {
+            if json {
+                let _ = print_json(&json!({ "flow": name, "diagnostics": [diagnostic], "unbound": [] }));
+            }
+            let [message, help] = ["message", "help"].map(|field| diagnostic[field].as_str().unwrap_or_default());
+            fail(code, format_args!("{name}: {message} {help}"))
+        };
+        let bytes = bytes.map_err(|cause| refuse(WRONG_CALL, unreadable(cause, "Check the path.")))?;
+        let text = decode(bytes).map_err(|cause| refuse(FAULT, unreadable(cause, "Save it as UTF-8.")))?;
         // A long link does not fit on a command line, so it may come in place of the file's text.
         let holds_link = is_link || text.starts_with("http") || text.starts_with('#');
         match if holds_link { Document::from_link(&text) } else { Document::parse(&text) } {
             Ok(document) => Ok(Self { name: name.into(), file: file.filter(|_| !holds_link), text, document }),
-            Err(error) => Err(refuse(name, error, json)),
+            Err(error) => Err(refuse(FAULT, json!(Diagnostic::from(error)))),
         }
     }
 
     /// Replaces the file in one step, so that a full disk leaves the old text.
     pub fn rewrite(&self, text: &str) -> Outcome {
-        let path =
-            self.file.as_ref().ok_or_else(|| fail(WRONG_CALL, format_args!("{} is not a workflow file", self.name)))?;
+        let path = self
+            .file
+            .as_ref()
+            .ok_or_else(|| fail(WRONG_CALL, format_args!("{}: only a workflow file can be rewritten", self.name)))?;
         let replace = || -> io::Result<()> {
             let path = fs::canonicalize(path)?;
             let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
@@ -48,18 +56,30 @@ impl Flow {
             new.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
             new.persist(&path).map(drop).map_err(Into::into)
         };
-        replace().map_err(|error| fail(1, format_args!("cannot write {}: {error}", self.name)))
+        replace().map_err(|error| fail(FAULT, format_args!("cannot write {}: {error}", self.name)))
     }
 }
 
 /// Stops just past the limit, which the compiler then names.
-fn read(source: impl Read) -> io::Result<String> {
-    io::read_to_string(source.take(limits::FILE_BYTES as u64 + 4))
+fn read(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
-fn refuse(name: &str, error: LoadError, json: bool) -> std::process::ExitCode {
-    if json {
-        let _ = print(&format!("{}\n", json!({ "flow": name, "diagnostics": [Diagnostic::from(error.clone())] })));
+fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
+    match bytes[..] {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, ..] | [0, b'{', ..] => Err("it is UTF-16 text"),
+        // It may have been cut inside a character.
+        _ if bytes.len() > limits::FILE_BYTES => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        _ => String::from_utf8(bytes).map_err(|_| "it is not UTF-8 text"),
     }
-    fail(1, format_args!("{name}: {error}"))
+}
+
+/// The compiler never sees such a file, but a program still gets a diagnostic for it.
+fn unreadable(cause: impl Display, help: &str) -> Value {
+    json!({
+        "severity": Severity::Error, "code": "unreadable", "node": null, "field": "", "span": null,
+        "message": format!("This cannot be read: {cause}."), "help": help, "fix": null,
+    })
 }

@@ -3,12 +3,14 @@
 use std::env;
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use drover_client::{ALREADY_RUNNING, Home, RunningSandbox, TOKEN_VARIABLE};
 use tokio::time::sleep;
+
+use crate::output::{FAULT, Outcome, print};
 
 const GATEWAY: &str = "drover-gateway";
 const IDLE_VARIABLE: &str = "DROVER_IDLE";
@@ -28,30 +30,29 @@ pub enum SandboxCommand {
 }
 
 impl SandboxCommand {
-    pub(super) async fn perform(self) -> Result<ExitCode> {
+    pub(super) async fn perform(self) -> Result<Outcome> {
         let home = Home::from_environment()?;
-        match (self, home.running()) {
+        Ok(match (self, home.running()) {
             (Self::Start, _) => describe(&find_or_start().await?, &home),
             (Self::Status, Some(sandbox)) => describe(&sandbox, &home),
-            (Self::Status, None) => {
-                println!("The sandbox is not running");
-                return Ok(ExitCode::FAILURE);
+            (Self::Status, None) => print("The sandbox is not running\n").and(Err(FAULT.into())),
+            (Self::Stop, Some(sandbox)) => {
+                stop(&sandbox, &home).await?;
+                print("The sandbox has stopped\n")
             }
-            (Self::Stop, Some(sandbox)) => stop(&sandbox, &home).await?,
-            (Self::Stop, None) => eprintln!("The sandbox is not running"),
-        }
-        Ok(ExitCode::SUCCESS)
+            (Self::Stop, None) => print("The sandbox is not running\n"),
+        })
     }
 }
 
-fn describe(sandbox: &RunningSandbox, home: &Home) {
+fn describe(sandbox: &RunningSandbox, home: &Home) -> Outcome {
     let RunningSandbox { url, pid, hive_port, idle_seconds, .. } = sandbox;
     let stops = idle_seconds.map_or("when told to".to_owned(), |seconds| format!("after {seconds} s without a job"));
-    println!(
+    print(&format!(
         "The sandbox is running as process {pid}, and stops {stops}\n\
-         Gateway: {url}\nHive:    jdbc:hive2://127.0.0.1:{hive_port}\nFolder:  {}",
+         Gateway: {url}\nHive:    jdbc:hive2://127.0.0.1:{hive_port}\nFolder:  {}\n",
         home.path().display()
-    );
+    ))
 }
 
 async fn stop(sandbox: &RunningSandbox, home: &Home) -> Result<()> {
@@ -61,7 +62,6 @@ async fn stop(sandbox: &RunningSandbox, home: &Home) -> Result<()> {
         ensure!(Instant::now() < deadline, "the sandbox (process {}) has not stopped", sandbox.pid);
         sleep(PAUSE).await;
     }
-    eprintln!("The sandbox has stopped");
     Ok(())
 }
 

@@ -14,9 +14,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 pub use local::SandboxCommand;
 use report::Report;
-pub use report::harmless;
 
-use crate::{WRONG_CALL, fail};
+use crate::output::{self, FAULT, WRONG_CALL, fail};
 
 #[derive(clap::Args)]
 pub struct RunOptions {
@@ -30,24 +29,23 @@ pub struct RunOptions {
 }
 
 /// Runs `job` to its end. With `json`, standard output gets the gateway's events, one a line.
-pub fn run(job: &Job, options: &RunOptions, json: bool) -> ExitCode {
-    match call(options, async |client| follow(client, job, Report::new(job, json, options.log)).await) {
-        Ok(Outcome::Succeeded) => ExitCode::SUCCESS,
-        Ok(Outcome::Failed(_) | Outcome::Cancelled) => ExitCode::FAILURE,
-        Err(code) => code,
+pub fn run(job: &Job, options: &RunOptions, json: bool) -> output::Outcome {
+    match call(options, async |client| follow(client, job, Report::new(job, json, options.log)).await)? {
+        Outcome::Succeeded => Ok(()),
+        Outcome::Failed(_) | Outcome::Cancelled => Err(FAULT.into()),
     }
 }
 
-/// The gateway's values for parameters that have none. On an error, the user has been told.
-pub fn offered_parameters(options: &RunOptions) -> Result<BTreeMap<String, String>, ExitCode> {
+/// The gateway's values for parameters that have none.
+pub fn offered_parameters(options: &RunOptions) -> output::Outcome<BTreeMap<String, String>> {
     call(options, async |client| Ok(client.status().await?.parameters))
 }
 
-pub fn sandbox(command: SandboxCommand) -> ExitCode {
-    block_on(command.perform()).unwrap_or_else(|code| code)
+pub fn sandbox(command: SandboxCommand) -> output::Outcome {
+    block_on(command.perform())?
 }
 
-fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T, ExitCode> {
+fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -> output::Outcome<T> {
     let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
     let named = options.gateway.as_ref().map(|address| Client::new(address, token.as_deref()));
     let named = named.transpose().map_err(|error| complain(&error, WRONG_CALL))?;
@@ -59,9 +57,9 @@ fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -
     })
 }
 
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T, ExitCode> {
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> output::Outcome<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(work)).map_err(|error| complain(&error, 1))
+    runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(work)).map_err(|error| complain(&error, FAULT))
 }
 
 fn complain(error: &anyhow::Error, code: u8) -> ExitCode {

@@ -7,6 +7,7 @@ use drover_protocol::{Event, Failure, Job, Outcome, Role, StepState};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use super::table::table;
+use crate::output::harmless;
 
 pub struct Report<'a> {
     job: &'a Job,
@@ -102,25 +103,4 @@ impl<'a> Report<'a> {
 
 fn about(node: Option<&str>, message: &str) -> String {
     node.map_or_else(|| message.to_owned(), |node| format!("[{node}] {message}"))
-}
-
-/// Spells out the characters that would steer a terminal or reorder a line, since data and engines supply the text.
-pub fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn control_characters_are_spelled_out() {
-        assert_eq!(super::harmless("é\u{1b}[2J\r\n\u{9b}\u{202e}名"), r"é\u{1b}[2J\r\n\u{9b}\u{202e}名");
-    }
 }

@@ -1,6 +1,6 @@
 //! Lays out rows in columns for a terminal.
 
-use super::report::harmless;
+use crate::output::harmless;
 
 /// Each line ends in a line break.
 pub fn table(columns: &[String], rows: &[Vec<Option<String>>]) -> String {

@@ -1,0 +1,102 @@
+//! The command line and its help.
+
+use drover_compiler::Options;
+
+use crate::run::{RunOptions, SandboxCommand};
+
+const FLOW: &str = "A workflow file, `-` for standard input, or a share link";
+
+/// Checks, compiles and runs Drover workflows
+#[derive(clap::Parser)]
+#[command(version, after_help = "Exits with 0 on success, 1 for a fault in a workflow or its run, 2 for a wrong call.")]
+pub enum Command {
+    /// Report the mistakes in workflows
+    Check {
+        #[arg(value_name = "FLOW", required = true, help = FLOW)]
+        flows: Vec<String>,
+        #[command(flatten)]
+        binding: Binding,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Print a workflow's script
+    Compile {
+        #[arg(help = FLOW)]
+        flow: String,
+        /// Print the job for a gateway instead
+        #[arg(long)]
+        job: bool,
+        #[command(flatten)]
+        binding: Binding,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Run a workflow, on a gateway or on the local sandbox
+    Run {
+        #[arg(help = FLOW)]
+        flow: String,
+        /// Print the first rows of each store
+        #[arg(long)]
+        show: bool,
+        #[command(flatten)]
+        binding: Binding,
+        #[command(flatten)]
+        options: RunOptions,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Print a link that opens a workflow in the editor
+    Link {
+        #[arg(help = FLOW)]
+        flow: String,
+        /// The editor's address
+        #[arg(long, value_name = "URL", env = "DROVER_EDITOR", hide_env_values = true)]
+        #[arg(default_value = "http://127.0.0.1:7411/")]
+        editor: String,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Print workflows in their canonical form
+    Fmt {
+        #[arg(value_name = "FLOW", required = true, help = FLOW)]
+        flows: Vec<String>,
+        /// Rewrite the files instead
+        #[arg(long, short)]
+        write: bool,
+        /// Only name the files that are not canonical, and fail if there are any
+        #[arg(long, conflicts_with = "write")]
+        check: bool,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Start, inspect or stop the local sandbox
+    #[command(subcommand)]
+    Sandbox(SandboxCommand),
+}
+
+#[derive(clap::Args)]
+pub struct Json {
+    /// Print one JSON object a line, for programs
+    #[arg(long = "json")]
+    pub on: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Binding {
+    /// Give a parameter its value; may be repeated
+    #[arg(short, long = "parameter", value_name = "NAME=VALUE", value_parser = assignment)]
+    parameters: Vec<(String, String)>,
+    /// Use this engine, whatever the workflow says
+    #[arg(long, value_parser = ["hive", "pig"])]
+    engine: Option<String>,
+}
+
+impl Binding {
+    pub fn options(&self) -> Options {
+        Options { parameters: self.parameters.clone(), engine: self.engine.clone() }
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
+}

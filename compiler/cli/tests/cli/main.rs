@@ -1,0 +1,6 @@
+//! Runs the `drover` program as a user would. The tests of `run` use real Hive, and need `drover-gateway` built too.
+
+mod bad_input;
+mod commands;
+mod run;
+mod support;
