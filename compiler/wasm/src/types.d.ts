@@ -1,0 +1,88 @@
+/** The text of a workflow file, that text parsed, or a share link. */
+export type Workflow = string | { readonly drover: number; readonly [field: string]: unknown };
+
+export interface Options {
+  /** They win over the workflow's defaults. Give a decimal, a date or a very large integer as a string. */
+  parameters?: Readonly<Record<string, string | number | boolean>>;
+  /** Wins over the workflow's `engine`. */
+  engine?: "hive" | "pig";
+}
+
+export interface Report {
+  /** Errors and warnings, upstream ones first. */
+  diagnostics: Diagnostic[];
+  /** The parameters that are used and have no value. */
+  unbound: string[];
+}
+
+export interface ScriptReport extends Report {
+  /** Null if there are errors. An unbound parameter stays in it as `${name}`. */
+  script: Script | null;
+}
+
+export interface JobReport extends Report {
+  /** Null if there are errors or unbound parameters. */
+  job: Job | null;
+}
+
+export interface Diagnostic {
+  severity: "error" | "warning";
+  /** Such as `unknown-column`. */
+  code: string;
+  node: string | null;
+  /** Such as `columns[2].expr`: from the node, or from the workflow where there is none. Empty for the whole of it. */
+  field: string;
+  span: Span | null;
+  message: string;
+  /** How to mend it, in words. */
+  help: string;
+  fix: Fix | null;
+}
+
+/** Arguments for `slice` on the field's text, with an array of lines joined by line feeds. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export type Fix =
+  /** Put `text` in place of the span, or of the whole field where there is no span. */
+  | { action: "replace"; text: string }
+  /** Give the field the name `text`. */
+  | { action: "renameField"; text: string }
+  /** Take the field out. */
+  | { action: "remove" };
+
+export interface Script {
+  text: string;
+  /** The lines from `first` to `last`, counted from 1, came from `node`. In order; other lines belong to no node. */
+  origins: { first: number; last: number; node: string }[];
+}
+
+/** As JSON, the body of a gateway's `POST /api/jobs`. */
+export interface Job {
+  version: number;
+  name: string;
+  steps: Step[];
+}
+
+export interface Step {
+  title: string;
+  node?: string;
+  role: "prepare" | "check" | "stage" | "publish" | "show" | "cleanUp";
+  /** Indexes of the steps that must have succeeded first. */
+  needs?: number[];
+  action: { kind: "hive"; connection: number; statements: Statement[] };
+}
+
+export interface Statement {
+  text: string;
+  /** Absent where the statement must simply succeed. */
+  purpose?: "neededSetting" | "hint" | "warnings" | "rows";
+  /** What a failure of this statement means. */
+  onFailure?: string;
+  /** In the statement's rows, the cell after `key` must be one of `values`, where null stands for no such cell. */
+  expects?: { key: string; values: (string | null)[] }[];
+  /** From `line`, counted from 1, up to the next origin, the text came from `node`. */
+  origins?: { line: number; node: string }[];
+}
