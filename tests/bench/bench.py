@@ -1,0 +1,96 @@
+"""Times the compiler against its targets, and fails if it misses one. `./x bench` builds it and runs this."""
+
+import argparse
+import json
+import re
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import workflows
+from report import Row, Table, machine
+from timers import Case, interleaved, peak_bytes, whole_process, worker
+
+LEAST_SPEED_UP = 3
+MOST_GROWTH = 12
+MOST_MEGABYTES = 200
+
+WORKERS = Path(__file__).parent / "workers"
+PAGE = Path(__file__).parents[2] / "docs/performance.md"
+FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
+
+
+@dataclass
+class Pair:
+    """Two cases whose ratio has a target."""
+
+    title: str
+    shorter: Case
+    longer: Case
+
+    def row(self, times: dict[Case, float], least: float = 0, most: float = float("inf")) -> Row:
+        shorter, longer = times[self.shorter], times[self.longer]
+        ratio, target = longer / shorter, f"at least {least}x" if least else f"at most {most}x"
+        cells = [self.title, f"{shorter * 1000:.3f}", f"{longer * 1000:.3f}", f"{ratio:.2f}x", target]
+        return Row(cells, met=least <= ratio <= most)
+
+
+def measure(programs: Path, folder: Path) -> list[Table]:
+    def file(name: str, text: str) -> Path:
+        (folder / name).write_text(text)
+        return folder / name
+
+    compared = (12, 100, 1_000)
+    long = {n: file(f"long{n}.json", json.dumps(workflows.pipeline(n))) for n in (*compared, 10_000)}
+    wide = {n: file(f"wide{n}.json", json.dumps(workflows.wide(n))) for n in (200, 2_000)}
+    sql = {n: file(f"long{n}.sql", workflows.pipeline_in_hiveql(n)) for n in compared}
+
+    command = (programs / "drover", "compile")
+    native, process = worker(programs / "drover-bench"), whole_process(*command)
+    native_peer = worker(sys.executable, WORKERS / "native_peer.py")
+    wasm, wasm_peer = (worker("node", WORKERS / "wasm.mjs", whose) for whose in ("drover", "peer"))
+
+    speed = [
+        *(Pair(f"Native, {n:,} components", (native, long[n]), (native_peer, sql[n])) for n in compared),
+        *(Pair(f"Wasm, {n:,} components", (wasm, long[n]), (wasm_peer, sql[n])) for n in compared),
+        Pair("Whole process, 1,000 components", (process, long[1_000]), (native_peer, sql[1_000])),
+    ]
+    growth = [
+        Pair("Native, 1,000 to 10,000 components", (native, long[1_000]), (native, long[10_000])),
+        Pair("Whole process, 1,000 to 10,000 components", (process, long[1_000]), (process, long[10_000])),
+        Pair("Native, 200 to 2,000 columns", (native, wide[200]), (native, wide[2_000])),
+    ]
+    times = interleaved([case for pair in speed + growth for case in (pair.shorter, pair.longer)])
+    megabytes = peak_bytes(*command, long[10_000]) / 1e6
+    memory = ["Whole process, 10,000 components", f"{megabytes:.0f} MB", f"under {MOST_MEGABYTES} MB"]
+    return [
+        Table(
+            ["Speed", "Drover (ms)", "polyglot-sql (ms)", "Ratio", "Target"],
+            [pair.row(times, least=LEAST_SPEED_UP) for pair in speed],
+        ),
+        Table(
+            ["Growth", "Small (ms)", "Large (ms)", "Ratio", "Target"],
+            [pair.row(times, most=MOST_GROWTH) for pair in growth],
+        ),
+        Table(["Memory", "Peak resident", "Target"], [Row(memory, met=megabytes < MOST_MEGABYTES)]),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", type=Path, help="the folder with the release builds of drover and drover-bench")
+    parser.add_argument("--record", action="store_true", help=f"also write the figures into {PAGE.name}")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        tables = measure(arguments.programs, Path(folder))
+    figures = "\n\n".join([machine(), *(table.markdown() for table in tables)])
+    print(figures)
+    if arguments.record:
+        PAGE.write_text(FIGURES.sub(lambda _: f"\n{figures}\n\n", PAGE.read_text()))
+    if missed := [row.cells[0] for table in tables for row in table.rows if not row.met]:
+        sys.exit(f"\nMissed: {'; '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()
