@@ -1,0 +1,213 @@
+#!/usr/bin/env bash
+# Builds, runs, tests and times Drover. Tools that the machine lacks are installed into the user's cache.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage='usage: ./x COMMAND
+
+  run [GATEWAY OPTION...]        build everything, start the sandbox, and print the address of the editor
+  test [rust|api|browser...]     run the tests, with real Hive and real Chromium
+  lint                           check the format, lints and types of all code
+  bench [--record]               time the compiler beside polyglot-sql'
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/drover
+target=${CARGO_TARGET_DIR:-$PWD/target}
+wasm='wasm32-unknown-unknown'
+rust=1.96.0
+
+say() { printf '%s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+# Tools
+
+# provide FOLDER TEST CONDA_PACKAGES FALLBACK ADVICE
+# Takes the first that passes TEST: what is on the path, in the cache, from micromamba, or from the FALLBACK command.
+provide() {
+  local folder=$cache/$1 test=$2 fallback=$4 advice=$5 packages
+  read -ra packages <<<"$3"
+  $test && return
+  PATH=$folder/bin:$PATH
+  hash -r
+  $test && return
+  if ((${#packages[@]})) && has micromamba; then
+    say "Installing ${packages[*]} into $folder"
+    rm -rf "$folder"
+    micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$folder" -c conda-forge "${packages[@]}" >&2 || true
+    hash -r
+    $test && return
+  fi
+  $fallback >&2 && $test && return
+  say "error: $advice"
+  exit 1
+}
+
+# Only root can do this without being asked for a password.
+from_debian() {
+  ((EUID == 0)) && has apt-get && apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+}
+
+from_rustup() { has rustup && rustup target add $wasm; }
+
+has_rust() { has cargo && [[ -d $(rustc --print target-libdir --target $wasm 2>/dev/null) ]]; }
+has_wasm_bindgen() { [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $1" ]]; }
+# Older ones break wasm-bindgen's table of references.
+has_wasm_opt() { [[ $(wasm-opt --version 2>/dev/null) =~ [0-9]+ ]] && ((BASH_REMATCH[0] >= 116)); }
+has_jdk() { [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -J-fullversion 2>&1) == *'"17'[.+\"-]* ]]; }
+has_node() { has npm && node -e 'process.exit(process.versions.node.localeCompare("20.11", "en", { numeric: true }) < 0 ? 1 : 0)'; }
+has_python() { python3 -c 'import ensurepip, tomllib' 2>/dev/null; }
+has_chromium() { [[ ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; }
+
+need_rust() {
+  provide rust has_rust "rust=$rust rust-std-$wasm=$rust binaryen" from_rustup \
+    "install Rust with rustup, then run: rustup target add $wasm"
+}
+
+# It must have the version of the library. It does little work, so an unoptimised build is the quickest way.
+need_wasm_bindgen() {
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/.*"\(.*\)"/\1/p;}' Cargo.lock)
+  provide tools "has_wasm_bindgen $version" '' "install_wasm_bindgen $version" \
+    "run: cargo install --locked wasm-bindgen-cli@$version"
+}
+
+install_wasm_bindgen() {
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --force --locked --root "$cache/tools" --bin wasm-bindgen "wasm-bindgen-cli@$1"
+}
+
+need_wasm_opt() {
+  provide binaryen has_wasm_opt binaryen false 'install binaryen 116 or later, which has wasm-opt'
+}
+
+need_java() {
+  has_jdk || unset JAVA_HOME
+  provide jdk has_jdk openjdk=17 'from_debian openjdk-17-jdk-headless' \
+    'install JDK 17 (Debian: openjdk-17-jdk-headless), and point JAVA_HOME at it'
+  provide maven 'has mvn' 'maven openjdk=17' 'from_debian maven' 'install Maven (Debian: maven)'
+}
+
+need_node() {
+  provide node has_node nodejs=22 false 'install Node.js 20.11 or later, with npm'
+}
+
+need_node_modules() {
+  need_node
+  [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
+}
+
+need_chromium() {
+  provide chromium has_chromium '' 'from_debian chromium' 'install Chromium (Debian: chromium), or set CHROMIUM to its path'
+}
+
+need_shell_linters() {
+  provide shellcheck 'has shellcheck' shellcheck 'from_debian shellcheck' 'install ShellCheck (Debian: shellcheck)'
+  provide shfmt 'has shfmt' go-shfmt 'from_debian shfmt' 'install shfmt (Debian: shfmt)'
+}
+
+need_python_packages() {
+  provide python has_python python=3.12 'from_debian python3-venv' 'install Python 3.11 or later (Debian: python3-venv)'
+  if ! cmp -s tests/bench/requirements.txt "$cache/venv/requirements.txt"; then
+    python3 -m venv --clear "$cache/venv"
+    "$cache/venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/bench/requirements.txt
+    cp tests/bench/requirements.txt "$cache/venv"
+  fi
+  PATH=$cache/venv/bin:$PATH
+}
+
+need_wasm_peer() {
+  local package=@polyglot-sql/sdk version=0.12.1
+  export NODE_PATH=$cache/peers/$version/node_modules
+  [[ -d $NODE_PATH/$package ]] ||
+    npm install --loglevel error --no-audit --no-fund --prefix "$cache/peers/$version" "$package@$version"
+}
+
+# Commands
+
+x_run() {
+  need_rust
+  need_wasm_opt
+  need_java
+  need_wasm_bindgen
+  cargo build --release --package drover --package drover-gateway
+  ui/build.sh page
+  say $'\n'"The drover command is $target/release/drover"
+  say 'Open the editor at this address. Ctrl-C stops the sandbox.'
+  exec "$target/release/drover-gateway" --sandbox --editor dist "$@"
+}
+
+x_test() {
+  (($#)) || set -- rust api browser
+  for suite; do has "test_$suite" || wrong_call; done
+  need_rust
+  for suite; do "test_$suite"; done
+}
+
+# Builds the programs with the tests' features, as `cargo build` would compile their dependencies a second time.
+prepare_sandbox() {
+  need_java
+  cargo test --workspace --no-run
+  "$target/debug/drover-gateway" fetch
+}
+
+prepare_browser() {
+  need_node_modules
+  need_chromium
+  need_wasm_bindgen
+}
+
+test_rust() {
+  prepare_sandbox
+  cargo test --workspace
+}
+
+test_api() {
+  prepare_browser
+  compiler/wasm/build.sh dev
+  npm run test:api
+}
+
+test_browser() {
+  prepare_browser
+  prepare_sandbox
+  ui/build.sh dev
+  npm test
+}
+
+x_lint() {
+  (($# == 0)) || wrong_call
+  need_rust
+  need_node_modules
+  need_shell_linters
+  need_python_packages
+  local scripts=(x .ci/run) script
+  while read -r script; do scripts+=("$script"); done < <(git ls-files --cached --others --exclude-standard '*.sh')
+  shellcheck "${scripts[@]}"
+  shfmt --diff --indent 2 --case-indent "${scripts[@]}"
+  (cd tests/bench && ruff format --check --no-cache && ruff check --no-cache && mypy --cache-dir "$target/mypy")
+  npm run lint
+  cargo fmt --all --check
+  cargo clippy --locked --workspace --all-targets -- -D warnings
+  cargo clippy --locked --package drover-ui --package drover-wasm --target $wasm -- -D warnings
+}
+
+x_bench() {
+  need_rust
+  need_node
+  need_wasm_peer
+  need_python_packages
+  need_wasm_bindgen
+  cargo build --release --package drover --package drover-bench
+  compiler/wasm/build.sh api
+  python3 tests/bench/bench.py "$target/release" "$@"
+}
+
+wrong_call() {
+  say "$usage"
+  exit 2
+}
+
+case ${1:-} in
+  run | test | lint | bench) "x_$1" "${@:2}" ;;
+  help | --help | -h) echo "$usage" ;;
+  *) wrong_call ;;
+esac
