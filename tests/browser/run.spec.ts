@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { Editor } from "./support/editor.ts";
 import { Site } from "./support/site.ts";
 import { expect, test } from "./support/test.ts";
-import { example } from "./support/workflows.ts";
+import { example, exampleFile } from "./support/workflows.ts";
 
 /** Makes `site` a gateway with the token `secret`, whose events the test sends. */
 function actAsGateway(site: Site, parameters: Record<string, string> = { examples: "/offered" }) {
@@ -66,7 +66,10 @@ test("a run shows its steps, and survives a dropped stream and a reload", async 
   gateway.finish({ state: "failed", step: 0, node: "totals", message: "Out of memory.", detail: "Trace" }, ["report"]);
   await expect(editor.runPanel).toContainText("totals: Out of memory. Published: report.");
   await expect(editor.runPanel).toContainText("flights: The header differs.");
+  await expect(editor.card("totals").getByRole("img", { name: "failed" })).toBeVisible();
   expect(gateway.jobs).toHaveLength(1);
+  await editor.openFile(exampleFile("monthly-sales"));
+  await expect(editor.card("totals").getByRole("img", { name: "failed" })).toBeHidden();
 });
 
 test("Run asks for missing values, which leave the workflow as it is", async ({ editor, site, page }) => {

@@ -40,7 +40,7 @@ pub struct Runner {
     job_id: StoredValue<String>,
     events_seen: StoredValue<usize>,
     /// The [`Editor::generation`] that the run belongs to.
-    generation: StoredValue<u32>,
+    generation: RwSignal<u32>,
     /// What the user last typed for each parameter.
     pub typed: StoredValue<Values>,
     pub phase: RwSignal<Phase>,
@@ -55,7 +55,7 @@ impl Runner {
             shell,
             job_id: StoredValue::default(),
             events_seen: StoredValue::default(),
-            generation: StoredValue::default(),
+            generation: RwSignal::default(),
             typed: StoredValue::default(),
             phase: RwSignal::new(Phase::Idle),
             cancelling: RwSignal::default(),
@@ -67,8 +67,8 @@ impl Runner {
         matches!(*self.phase.read(), Phase::Starting | Phase::Following | Phase::Reconnecting)
     }
 
-    fn is_of_open_workflow(self) -> bool {
-        self.editor.generation.get() == self.generation.get_value()
+    pub fn is_of_open_workflow(self) -> bool {
+        self.editor.generation.get() == self.generation.get()
     }
 
     pub fn marks(self) -> Vec<(String, StepState)> {
@@ -151,7 +151,7 @@ impl Runner {
     }
 
     fn prepare(self, job: &Job) {
-        self.generation.set_value(self.editor.generation.get_untracked());
+        self.generation.set(self.editor.generation.get_untracked());
         self.events_seen.set_value(0);
         self.cancelling.set(false);
         self.run.set(Run::new(job));

@@ -11,8 +11,10 @@ use crate::state::{Editor, Phase, Runner, Selection};
 
 #[component]
 pub fn RunPanel() -> impl IntoView {
-    let Runner { run, .. } = expect_context();
-    let editor = expect_context::<Editor>();
+    let (editor, runner) = (expect_context::<Editor>(), expect_context::<Runner>());
+    let run = runner.run;
+    let is_foreign = Memo::new(move |_| !run.read().steps.is_empty() && !runner.is_of_open_workflow());
+    let foreign = || view! { <p class="help">"This run belongs to a workflow that was open before."</p> };
     let warnings = Memo::new(move |_| run.read().warnings.clone());
     let tables = Memo::new(move |_| run.read().tables.clone());
     let warning = move |Warning { node, message }| {
@@ -24,6 +26,7 @@ pub fn RunPanel() -> impl IntoView {
                 {indexed(move || run.read().steps.len(), move |index| step(run, index))}
             </ol>
             <div class="results" tabindex="0">
+                {move || is_foreign.get().then(foreign)}
                 <Standing />
                 {move || warnings.get().into_iter().map(warning).collect_view()}
                 {move || tables.read().iter().map(table).collect_view()}

@@ -15,6 +15,7 @@ pub fn parameters(offered: Values) -> AnyView {
     let declared = editor.document().root().get("parameters").clone();
     let field = |(name, parameter): &(EcoString, Value)| {
         let (key, text) = (name.to_string(), |field| parameter.get(field).text().map(String::from));
+        let fallback = offered.get(&key).cloned().or_else(|| text("default"));
         let typed_for = key.clone();
         let remember = move |event| {
             runner.typed.write_value().insert(typed_for.clone(), event_target_value(&event));
@@ -31,7 +32,8 @@ pub fn parameters(offered: Values) -> AnyView {
                     aria-label=key.clone()
                     autocomplete="off"
                     spellcheck="false"
-                    placeholder=offered.get(&key).cloned().or_else(|| text("default"))
+                    autofocus=fallback.is_none()
+                    placeholder=fallback.clone()
                     prop:value=runner.typed.read_value().get(&key).cloned().unwrap_or_default()
                     on:input=remember
                 />
