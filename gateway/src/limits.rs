@@ -21,6 +21,8 @@ pub const RESULT_BYTES: usize = 16 * MIB;
 /// For each statement.
 pub const ROWS: usize = 1000;
 pub const WARNINGS: usize = 100;
+/// A table's description has a row for each column, and its format comes after them.
+pub const DESCRIPTION_ROWS: usize = 20_000;
 
 /// A log line, a message or a shown value.
 pub const TEXT_BYTES: usize = 2000;

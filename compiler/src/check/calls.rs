@@ -3,6 +3,7 @@
 use ecow::EcoString;
 
 use super::bind::Binder;
+use super::operators::type_null;
 use crate::diagnostic::{Problem, Span, nearest};
 use crate::functions::{self, Function, Role};
 use crate::limits;
@@ -69,16 +70,16 @@ impl Binder<'_> {
     pub(super) fn apply(
         &mut self,
         function: &'static Function,
-        operands: Vec<Expr>,
+        mut operands: Vec<Expr>,
         distinct: bool,
         span: Span,
     ) -> Expr {
         let mark = self.checker.report.mark();
         let name = function.name();
-        if !function.takes(operands.len()) {
+        if !function.takes(operands.len()) || name == "count" && operands.len() > 1 && !distinct {
             self.report(span, Problem::argument_count(name, operands.len(), function.usage), None);
         } else {
-            operands.iter().enumerate().for_each(|(index, operand)| self.argument(function, index, operand));
+            operands.iter_mut().enumerate().for_each(|(index, operand)| self.argument(function, index, operand));
         }
         let data_type = if self.checker.report.has_errors_since(mark) {
             Some(Type::Unknown)
@@ -104,8 +105,15 @@ impl Binder<'_> {
         Expr::new(Kind::Call { function, distinct }, data_type, operands)
     }
 
-    fn argument(&mut self, function: &Function, index: usize, operand: &Expr) {
+    fn argument(&mut self, function: &Function, index: usize, operand: &mut Expr) {
         let parameter = function.parameter(index);
+        type_null(operand, parameter.family);
+        // Some functions that want a whole number take no narrower one than an int.
+        if matches!(operand.data_type, Type::TinyInt | Type::SmallInt)
+            && parameter.family.without(Family::INTEGER) == Family::NONE
+        {
+            *operand = operand.clone().cast(&Type::Int);
+        }
         if !self.require(format_args!("Argument {} of `{}`", index + 1, function.name()), operand, parameter.family) {
             return;
         }
@@ -116,6 +124,7 @@ impl Binder<'_> {
             Role::Regex => self.lint_regex(operand),
             Role::DatePattern { .. } => self.lint_date_pattern(operand),
             Role::TimeZone => self.lint_time_zone(operand),
+            Role::Charset => self.lint_charset(operand),
             Role::Constant | Role::Value => {}
         }
     }

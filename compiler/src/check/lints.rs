@@ -36,6 +36,18 @@ impl Binder<'_> {
         }
     }
 
+    pub(super) fn lint_charset(&mut self, operand: &Expr) {
+        let families = [
+            "UTF", "US-ASCII", "ASCII", "ISO", "LATIN", "GB", "BIG5", "EUC", "SHIFT", "SJIS", "WINDOWS", "CP", "KOI8",
+            "IBM", "X-", "TIS",
+        ];
+        if let Some(name) =
+            self.written_text(operand).filter(|name| !families.iter().any(|it| name.to_uppercase().starts_with(it)))
+        {
+            self.report(operand.span, Problem::value_misfit(name, "encoding, such as UTF-8"), None);
+        }
+    }
+
     pub(super) fn lint_time_zone(&mut self, operand: &Expr) {
         if let Some(zone) = self.written_text(operand).filter(|zone| !may_be_time_zone(zone)) {
             self.report(operand.span, Problem::doubtful_time_zone(zone), None);

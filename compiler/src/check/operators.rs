@@ -1,5 +1,7 @@
 //! The types of operators.
 
+use smallvec::SmallVec;
+
 use super::bind::Binder;
 use crate::diagnostic::{Problem, Span};
 use crate::functions::{self, Stability};
@@ -20,11 +22,26 @@ impl Binder<'_> {
             Operator::WithinGroup { .. } => return self.within_group(operator, ast),
             _ => self.values(&ast.operands),
         };
+        match operator {
+            Operator::Compare(_) | Operator::In { .. } | Operator::Between { .. } => {
+                align(operands.iter_mut().collect())
+            }
+            Operator::Case { subject: true } => {
+                let (subject, branches) = operands.split_at_mut(1);
+                align(subject.iter_mut().chain(branches.chunks_exact_mut(2).map(|branch| &mut branch[0])).collect());
+            }
+            Operator::Matches { .. } => operands.iter_mut().for_each(|operand| type_null(operand, Family::TEXT)),
+            Operator::BitNot | Operator::BitAnd | Operator::BitOr | Operator::BitXor => {
+                type_null(&mut operands[0], Family::INT)
+            }
+            Operator::Index if operands[0].data_type.is(Family::ARRAY) => type_null(&mut operands[1], Family::INT),
+            _ => {}
+        }
         let data_type = match operator {
             Operator::Compare(comparison) => return self.compare(comparison, operands, ast.span),
             Operator::Between { negated } => return self.between(negated, operands, ast.span),
             Operator::Case { subject } => self.case(subject, &operands),
-            Operator::Index => self.index(&mut operands),
+            Operator::Index => self.index(&operands),
             Operator::Interval(unit) => self.interval(unit, &operands[0]),
             Operator::Arithmetic(operation) => self.arithmetic(operation, &operands, ast.span),
             _ => self.uniform(operator, &operands),
@@ -57,9 +74,7 @@ impl Binder<'_> {
         let all_fit = operands.iter().all(|it| self.require(format_args!("`{}`", operator.spelling()), it, family));
         let first = &operands[0].data_type;
         match operator {
-            Operator::In { .. } => {
-                _ = operands[1..].iter().all(|item| self.is_comparable(&operands[0], item, item.span))
-            }
+            Operator::In { .. } => _ = operands[1..].iter().all(|item| self.is_alike(&operands[0], item)),
             Operator::Matches { .. } => self.lint_regex(&operands[1]),
             _ => {}
         }
@@ -83,12 +98,24 @@ impl Binder<'_> {
         })
     }
 
+    /// IN and CASE are stricter than `=` about booleans and binary.
+    fn is_alike(&mut self, value: &Expr, other: &Expr) -> bool {
+        let (a, b) = (&value.data_type, &other.data_type);
+        if a != b && !a.is_vague() && !b.is_vague() && [a, b].iter().any(|it| it.is(Family::BOOLEAN | Family::BINARY)) {
+            self.report(other.span, Problem::cannot_compare(a, b), None);
+            return false;
+        }
+        self.is_comparable(value, other, other.span)
+    }
+
     fn is_comparable(&mut self, a: &Expr, b: &Expr, span: Span) -> bool {
         let (left, right) = (&a.data_type, &b.data_type);
         let both = |family: Family| left.is(family) && right.is(family);
+        let is_truth = |text: &str| literal::normalize(text, &Type::Boolean).is_some();
         // Hive compares structs field by field, each in its own way.
         let is_comparable = coercion::comparison(left, right).is_some()
-            || both(Family::BOOLEAN | Family::NUMBER | Family::TEXT)
+            || both(Family::BOOLEAN | Family::NUMBER)
+            || both(Family::BOOLEAN | Family::TEXT) && [a, b].iter().any(|it| it.as_text().is_some_and(is_truth))
             || both(Family::BINARY | Family::TEXT)
             || both(Family::STRUCT) && left.parts().len() == right.parts().len();
         if !is_comparable {
@@ -191,7 +218,7 @@ impl Binder<'_> {
         let branches = operands[usize::from(subject)..].chunks(2);
         for branch in branches.clone().filter(|branch| branch.len() == 2) {
             match subject {
-                true => self.is_comparable(&operands[0], &branch[0], branch[0].span),
+                true => self.require("`CASE`", &branch[0], Family::SCALAR) && self.is_alike(&operands[0], &branch[0]),
                 false => self.require("`WHEN`", &branch[0], Family::BOOLEAN),
             };
         }
@@ -200,13 +227,11 @@ impl Binder<'_> {
         })
     }
 
-    fn index(&mut self, operands: &mut [Expr]) -> Type {
+    fn index(&mut self, operands: &[Expr]) -> Type {
         let [collection, index] = operands else { return Type::Unknown };
         match &collection.data_type {
             Type::Array(item) => {
-                if self.require("An array's index", index, Family::INT) && index.data_type == Type::Void {
-                    *index = index.clone().cast(&Type::Int);
-                }
+                self.require("An array's index", index, Family::INT);
                 (**item).clone()
             }
             Type::Map(entry) => {
@@ -230,7 +255,11 @@ impl Binder<'_> {
             IntervalUnit::DayToSecond => ("0 0:0:0", Type::IntervalDayTime),
             _ => ("0", Type::IntervalDayTime),
         };
-        self.require("An interval", amount, if shape == "0" { Family::INT | Family::TEXT } else { Family::TEXT });
+        self.require(
+            "An interval",
+            amount,
+            if shape == "0" { Family::INTEGER | Family::DECIMAL | Family::TEXT } else { Family::TEXT },
+        );
         if let Some(text) = amount.as_text().filter(|text| !self.checker.parameters.is_open(text)) {
             let mut found: Vec<char> =
                 text.trim_start_matches(['+', '-']).chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
@@ -259,5 +288,33 @@ impl Binder<'_> {
         let operands = self.aggregated(ast.span, |binder| vec![binder.value(value), binder.value(&call.operands[0])]);
         let checked = self.apply(function, operands, false, ast.span);
         Expr::new(Kind::Operator(operator), checked.data_type.clone(), vec![checked])
+    }
+}
+
+/// Mends what Hive gets wrong among values that it compares: a computed char differs from any shorter literal, and a
+/// bare NULL beside a complex value is an error.
+pub(super) fn align(mut values: SmallVec<[&mut Expr; 4]>) {
+    let is_char = |value: &Expr| matches!(value.data_type, Type::Char(_));
+    if values.iter().any(|value| is_char(value)) && values.iter().any(|value| value.is_written_out()) {
+        for value in &mut values {
+            if is_char(value) {
+                **value = value.clone().cast(&Type::String);
+            } else if let Kind::Text(text) = &mut value.kind {
+                *text = text.trim_end_matches(' ').into();
+            }
+        }
+    }
+    if let Some(complex) = values.iter().map(|value| value.data_type.clone()).find(|it| it.is(Family::COMPLEX)) {
+        values.into_iter().filter(|it| it.data_type == Type::Void).for_each(|it| *it = it.clone().cast(&complex));
+    }
+}
+
+/// Gives a bare NULL a type of `family`, since many of Hive's functions take none. Those that take any value do.
+pub(super) fn type_null(operand: &mut Expr, family: Family) {
+    if operand.data_type == Type::Void && Family::SCALAR.without(family) != Family::NONE {
+        let scalars = [Type::Int, Type::String, Type::Boolean, Type::Timestamp, Type::Binary];
+        let complex = [Type::array(Type::String), Type::map(Type::String, Type::String)];
+        let usual = scalars.into_iter().chain(complex).find(|it| it.is(family));
+        *operand = operand.clone().cast(&usual.unwrap_or(Type::Void));
     }
 }

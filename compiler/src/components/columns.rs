@@ -85,7 +85,7 @@ impl<'a> Columns<'a> {
                 }
             }
         }
-        if columns.list.is_empty() && columns.rest == Rest::None {
+        if columns.list.is_empty() && columns.rest == Rest::None && !node.report().is_malformed {
             node.report().add(list, Problem::no_columns());
         }
         columns.finish(node)

@@ -143,7 +143,8 @@ impl<'a> Grouping<'a> {
         // A broken key may have been meant as this column.
         let has_broken_key = self.keys.iter().any(Expr::is_broken);
         let is_from_star = expr.span == Default::default();
-        if !has_broken_key && !(is_from_star && std::mem::replace(&mut self.has_reported_star, true)) {
+        let is_known = has_broken_key || is_from_star && std::mem::replace(&mut self.has_reported_star, true);
+        if !is_known {
             let place = if is_from_star { place } else { place.at(expr.span) };
             node.report().add(place, Problem::ungrouped_column(self.scope.name_of(column)));
         }

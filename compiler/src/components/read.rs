@@ -60,7 +60,7 @@ fn lower(node: &mut Node) -> Relation {
 
     // A managed table owns its data, so it gets a copy.
     let copy = (storage.managed && has_location).then(|| {
-        let format = Format { header: false, ..storage.format.clone() };
+        let format = Format { header: false, may_be_default: true, ..storage.format.clone() };
         let copy = Storage { location: None, format, ..storage.clone() };
         (storage.table, storage.managed, storage.drop_at_end) = (None, false, false);
         Target { storage: copy, mode: Mode::Overwrite }

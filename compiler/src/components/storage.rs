@@ -146,6 +146,7 @@ fn format(node: &mut Node) -> Format {
     if lines.value.as_str().is_some_and(|it| !(it == "\n" || is_read && matches!(it, "\r\n" | "\r"))) {
         node.report().add(lines, Problem::not_available("A line separator other than a line feed"));
     }
+    format.may_be_default = !node.field("location").is_set();
     format.header = place.get("header").value.is_true();
     format.field_separator = character(node, place.get("fieldSeparator")).unwrap_or(format.field_separator);
     format.item_separator = character(node, place.get("itemSeparator")).unwrap_or(format.item_separator);

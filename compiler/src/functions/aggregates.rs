@@ -11,24 +11,26 @@ const fn aggregate(
 }
 
 const MEASURE: Parameter = of(Family::NUMBER.or(Family::TEXT).or(Family::TIMESTAMP));
-const PAIR: &[Parameter] = &[of(Family::NUMBER.or(Family::TIMESTAMP)); 2];
-const FRACTIONS: Parameter = constant(of(Family::NUMBER.or(Family::ARRAY)));
+const QUANTITY: Parameter = of(Family::NUMBER.or(Family::TIMESTAMP));
+const PAIR: &[Parameter] = &[QUANTITY; 2];
+const FRACTIONS: Parameter = of(Family::NUMBER.or(Family::ARRAY));
+const FIXED_FRACTIONS: Parameter = constant(of(FRACTIONS.family.without(Family::INTEGER)));
 const ORDERED: Parameter = of(Family::ANY.without(Family::MAP));
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    aggregate("count([value, ...])", &[ANY], BIGINT, "The rows, for `*`, or those where no value is null."),
+    aggregate("count([value, ...])", &[ANY], BIGINT, "The rows, for `*`, or those where the value is not null. After DISTINCT it takes several values."),
     aggregate("sum(number)", &[MEASURE], sum, "The total. Null if there is no value."),
     aggregate("avg(number)", &[MEASURE], average, "The mean of the values that are not null."),
     aggregate("min(value)", &[ORDERED], FIRST, "The smallest value."),
     aggregate("max(value)", &[ORDERED], FIRST, "The largest value."),
     aggregate("collect_list(value)", &[ANY], collected, "The values that are not null, in no fixed order.").changing(Stability::PerStatement),
     aggregate("collect_set(value)", &[ANY], collected, "The different values that are not null.").changing(Stability::PerStatement),
-    aggregate("approx_distinct(value)", &[SCALAR], BIGINT, "An estimate of the number of different values."),
+    aggregate("approx_distinct(value)", &[of(Family::SCALAR.or(Family::STRUCT))], BIGINT, "An estimate of the number of different values."),
     aggregate("variance(number)", &[MEASURE], DOUBLE, "The variance of a population.").or(&["var_pop"]),
-    aggregate("var_samp(number)", &[MEASURE], DOUBLE, "The variance of a sample."),
+    aggregate("var_samp(number)", &[MEASURE], of_sample, "The variance of a sample."),
     aggregate("stddev(number)", &[MEASURE], DOUBLE, "The standard deviation of a population.").or(&["stddev_pop", "std"]),
-    aggregate("stddev_samp(number)", &[MEASURE], DOUBLE, "The standard deviation of a sample."),
+    aggregate("stddev_samp(number)", &[MEASURE], of_sample, "The standard deviation of a sample."),
     aggregate("corr(y, x)", PAIR, DOUBLE, "Pearson's correlation."),
     aggregate("covar_pop(y, x)", PAIR, DOUBLE, "The covariance of a population."),
     aggregate("covar_samp(y, x)", PAIR, DOUBLE, "The covariance of a sample."),
@@ -42,7 +44,7 @@ pub const FUNCTIONS: &[Function] = &[
     aggregate("regr_syy(y, x)", PAIR, DOUBLE, "The sum of squared deviations of y."),
     aggregate("regr_sxy(y, x)", PAIR, DOUBLE, "The sum of the products of deviations."),
     aggregate("percentile(whole, fraction)", &[WHOLE, FRACTIONS], percentiles, "The exact percentile of whole numbers. An array of fractions gives an array."),
-    aggregate("percentile_approx(number, fraction[, buckets])", &[NUMBER, FRACTIONS, constant(WHOLE)], percentiles, "An estimated percentile.").changing(Stability::PerStatement),
+    aggregate("percentile_approx(number, fraction[, buckets])", &[QUANTITY, FIXED_FRACTIONS, constant(WHOLE)], percentiles, "An estimated percentile.").changing(Stability::PerStatement),
     aggregate("percentile_cont(number, fraction)", &[NUMBER, FRACTIONS], percentiles, "The interpolated percentile. Also `percentile_cont(fraction) WITHIN GROUP (ORDER BY number)`."),
     aggregate("percentile_disc(number, fraction)", &[NUMBER, FRACTIONS], percentiles, "The first value at or past the percentile. It takes WITHIN GROUP too."),
     aggregate("histogram_numeric(number, buckets)", &[NUMBER, constant(SMALL)], |_| Some(records([("x", Type::Double), ("y", Type::Double)])), "Bucket centres and heights.").changing(Stability::PerStatement),
@@ -70,6 +72,10 @@ fn average(operands: &[Expr]) -> Option<Type> {
     })
 }
 
+fn of_sample(operands: &[Expr]) -> Option<Type> {
+    (!matches!(operands[0].data_type, Type::Char(_) | Type::Varchar(_))).then_some(Type::Double)
+}
+
 fn collected(operands: &[Expr]) -> Option<Type> {
     Some(Type::array(operands[0].data_type.clone()))
 }
@@ -78,8 +84,13 @@ fn percentiles(operands: &[Expr]) -> Option<Type> {
     Some(if operands[1].data_type.is(Family::ARRAY) { Type::array(Type::Double) } else { Type::Double })
 }
 
-fn ngrams(_: &[Expr]) -> Option<Type> {
-    Some(records([("ngram", Type::array(Type::String)), ("estfrequency", Type::Double)]))
+fn ngrams(operands: &[Expr]) -> Option<Type> {
+    let is_words =
+        |array: &Expr| !array.data_type.is(Family::ARRAY) || array.data_type.holds(&mut |part| *part == Type::String);
+    operands
+        .iter()
+        .all(is_words)
+        .then(|| records([("ngram", Type::array(Type::String)), ("estfrequency", Type::Double)]))
 }
 
 fn records(fields: [(&str, Type); 2]) -> Type {

@@ -48,7 +48,8 @@ pub const FUNCTIONS: &[Function] = &[
 fn truncated(operands: &[Expr]) -> Option<Type> {
     match (&operands[0].data_type, operands.get(1).map(|unit| &unit.data_type)) {
         (date, Some(unit)) if date.is(MOMENT.family) && unit.fits(Family::TEXT) => Some(Type::String),
-        (Type::Decimal(..), digits) if digits.is_none_or(|it| it.fits(Family::INTEGER)) => Some(Type::Decimal(38, 18)),
+        (Type::Decimal(precision, scale), None) => (precision > scale).then(|| Type::Decimal(precision - scale, 0)),
+        (Type::Decimal(..), Some(digits)) if digits.fits(Family::INTEGER) => Some(Type::Decimal(38, 18)),
         (number, digits) if number.fits(Family::NUMBER) && digits.is_none_or(|it| it.fits(Family::INTEGER)) => {
             FIRST(operands)
         }

@@ -3,7 +3,7 @@ use super::vocabulary::*;
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
     scalar("if(condition, then, else)", &[TRUTH, ANY, ANY], |operands| branch_type(operands[1..].iter()).ok(), "`then` if the condition is true, and `else` if it is false or null."),
-    scalar("coalesce(value, ...)", &[ANY], |operands| branch_type(operands.iter()).ok(), "The first value that is not null."),
+    scalar("coalesce(value, ...)", &[ANY], first_known, "The first value that is not null."),
     scalar("nvl(value, ...)", &[ANY], |operands| common(operands), "The first value that is not null."),
     scalar("nullif(value, other)", &[SCALAR, SCALAR], null_if, "Null if the two are equal, and else the first."),
     scalar("isnull(value)", &[ANY], BOOLEAN, "Whether it is null."),
@@ -14,16 +14,16 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("hash(value, ...)", &[ANY], INT, "Hive's hash of the values."),
     scalar("murmur_hash(value, ...)", &[ANY], INT, "The Murmur3 hash that Hive buckets by."),
     scalar("md5(bytes)", &[of(TEXTUAL.family.or(Family::BINARY))], STRING, "The MD5 digest, in hex."),
-    scalar("sha1(bytes)", &[BYTES], STRING, "The SHA-1 digest, in hex.").or(&["sha"]),
+    scalar("sha1(bytes)", &[of(TEXTUAL.family.or(Family::BINARY))], STRING, "The SHA-1 digest, in hex.").or(&["sha"]),
     scalar("sha2(bytes, bits)", &[BYTES, constant(SMALL)], STRING, "The SHA-2 digest of 224, 256, 384 or 512 bits, in hex."),
     scalar("crc32(bytes)", &[of(TEXTUAL.family.or(Family::BINARY))], BIGINT, "The CRC-32 checksum."),
     scalar("aes_encrypt(bytes, key)", &[BYTES, BYTES], BINARY, "Encrypts with a key of 16, 24 or 32 bytes."),
     scalar("aes_decrypt(binary, key)", &[of(Family::BINARY), BYTES], BINARY, "Undoes `aes_encrypt`."),
     scalar("mask(value[, upper, lower, digit, ...])", &[SCALAR, constant(SCALAR)], masked, "Hides letters and digits."),
-    scalar("mask_first_n(value[, n, ...])", &[SCALAR, constant(SCALAR)], masked, "Hides the first n characters."),
-    scalar("mask_last_n(value[, n, ...])", &[SCALAR, constant(SCALAR)], masked, "Hides the last n characters."),
-    scalar("mask_show_first_n(value[, n, ...])", &[SCALAR, constant(SCALAR)], masked, "Hides all but the first n characters."),
-    scalar("mask_show_last_n(value[, n, ...])", &[SCALAR, constant(SCALAR)], masked, "Hides all but the last n characters."),
+    scalar("mask_first_n(value[, n, ...])", &[SCALAR, constant(WHOLE), constant(SCALAR)], masked, "Hides the first n characters."),
+    scalar("mask_last_n(value[, n, ...])", &[SCALAR, constant(WHOLE), constant(SCALAR)], masked, "Hides the last n characters."),
+    scalar("mask_show_first_n(value[, n, ...])", &[SCALAR, constant(WHOLE), constant(SCALAR)], masked, "Hides all but the first n characters."),
+    scalar("mask_show_last_n(value[, n, ...])", &[SCALAR, constant(WHOLE), constant(SCALAR)], masked, "Hides all but the last n characters."),
     scalar("mask_hash(value)", &[SCALAR], masked, "A digest in place of text. Null for other types."),
     scalar("uuid()", &[], STRING, "A random UUID.").changing(Stability::PerCall),
     scalar("typeof(value)", &[ANY], STRING, "The name of its type."),
@@ -31,23 +31,36 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("logged_in_user()", &[], STRING, "The user that logged in."),
     scalar("current_database()", &[], STRING, "The session's database.").or(&["current_schema"]),
     scalar("version()", &[], STRING, "Hive's version."),
-    scalar("reflect(class, method, ...)", &[SCALAR], STRING, "Calls a Java method.").or(&["java_method"]).changing(Stability::PerCall),
-    scalar("reflect2(value, method, ...)", &[SCALAR], UNKNOWN, "Calls a Java method of the value.").changing(Stability::PerCall),
+    scalar("reflect(class, method, ...)", &[TEXT, TEXT, SCALAR], STRING, "Calls a Java method.").or(&["java_method"]).changing(Stability::PerCall),
+    scalar("reflect2(value, method, ...)", &[SCALAR, constant(TEXT), SCALAR], UNKNOWN, "Calls a Java method of the value.").changing(Stability::PerCall),
 ];
 
 /// The type of CASE, `if` and `coalesce`, or else the type so far and the result that does not go with it.
 pub fn branch_type<'a>(results: impl Iterator<Item = &'a Expr> + Clone) -> Result<Type, (Type, &'a Expr)> {
-    let has_decimal = results.clone().any(|result| result.data_type.is(Family::DECIMAL));
+    let [has_decimal, has_text] =
+        [Family::DECIMAL, Family::TEXT].map(|it| results.clone().any(|result| result.data_type.is(it)));
     results.into_iter().try_fold(Type::Void, |so_far, result| {
-        let own = if has_decimal { result.beside_decimal() } else { result.data_type.clone() };
+        let own = match &result.data_type {
+            number if has_text && number.is(Family::NUMBER) && result.is_written_out() => Type::String,
+            _ if has_decimal => result.beside_decimal(),
+            other => other.clone(),
+        };
         coercion::common(&so_far, &own).ok_or((so_far, result))
     })
+}
+
+fn first_known(operands: &[Expr]) -> Option<Type> {
+    if operands[0].is_written_out() { common(operands) } else { branch_type(operands.iter()).ok() }
 }
 
 /// Hive wants both from one group of types.
 fn null_if(operands: &[Expr]) -> Option<Type> {
     let groups = [Family::NUMBER, Family::TEXT, Family::MOMENT, Family::BOOLEAN, Family::BINARY, Family::INTERVAL];
-    groups.into_iter().find(|group| operands.iter().all(|it| it.data_type.fits(*group))).and(FIRST(operands))
+    groups
+        .into_iter()
+        .find(|group| operands.iter().all(|it| it.data_type.fits(*group)))
+        .and(FIRST(operands))
+        .filter(|first| *first != Type::Void)
 }
 
 fn extreme(operands: &[Expr]) -> Option<Type> {
@@ -55,5 +68,10 @@ fn extreme(operands: &[Expr]) -> Option<Type> {
 }
 
 fn masked(operands: &[Expr]) -> Option<Type> {
-    if operands[0].data_type.is(Family::TEXT) { Some(Type::String) } else { FIRST(operands) }
+    Some(match &operands[0].data_type {
+        Type::Decimal(..) => Type::Decimal(38, 18),
+        Type::Char(_) => Type::Char(255),
+        Type::Varchar(_) => Type::Varchar(u16::MAX),
+        other => other.clone(),
+    })
 }

@@ -59,6 +59,7 @@ pub(crate) enum Role {
     Regex,
     DatePattern { constant: bool },
     TimeZone,
+    Charset,
 }
 
 /// How long the same arguments give the same result.

@@ -6,7 +6,7 @@ use crate::types::coercion::Arithmetic;
 pub const FUNCTIONS: &[Function] = &[
     scalar("abs(number)", &[NUMERIC], absolute, "Without its sign."),
     scalar("sign(number)", &[NUMERIC], |it| Some(if it[0].data_type.is(Family::DECIMAL) { Type::Int } else { Type::Double }), "-1, 0 or 1."),
-    scalar("positive(number)", &[NUMERIC], signed, "The number itself."),
+    scalar("positive(number)", &[NUMERIC], FIRST, "The number itself."),
     scalar("negative(number)", &[NUMERIC], signed, "With the other sign."),
     scalar("round(number[, digits])", &[NUMERIC, WHOLE], rounded, "Rounds a half away from zero."),
     scalar("bround(number[, digits])", &[NUMERIC, WHOLE], rounded, "Rounds a half to the even digit."),
@@ -43,15 +43,16 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("shiftrightunsigned(whole, bits)", &[WHOLE, SMALL], shifted, "Shifts the bits right, filling with zeros."),
     scalar("bin(whole)", &[WHOLE], STRING, "In binary digits."),
     scalar("conv(digits, from, to)", &[TEXTUAL, SMALL, SMALL], STRING, "A number's digits in another base."),
-    scalar("format_number(number, digits)", &[NUMBER, of(Family::INTEGER.or(Family::TEXT))], STRING, "With thousands separators and that many decimals, or by a pattern."),
+    scalar("format_number(number, digits)", &[NUMBER, of(Family::INTEGER.or(Family::TEXT))], |it| (!it[1].data_type.is(Family::TEXT) || !it[1].reads_columns()).then_some(Type::String), "With thousands separators and that many decimals, or by a pattern."),
 ];
 
 /// The type of `a OP b`.
 pub fn arithmetic(operation: Arithmetic, operands: &[Expr]) -> Option<Type> {
     let (a, b) = (&operands[0], &operands[1]);
-    match (a.data_type.is(Family::DECIMAL), b.data_type.is(Family::DECIMAL)) {
-        (false, false) => coercion::arithmetic(operation, &a.data_type, &b.data_type),
-        _ => coercion::arithmetic(operation, &a.beside_decimal(), &b.beside_decimal()),
+    if operands.iter().any(|operand| operand.data_type.is(Family::DECIMAL) && !operand.is_written_out()) {
+        coercion::arithmetic(operation, &a.beside_decimal(), &b.beside_decimal())
+    } else {
+        coercion::arithmetic(operation, &a.data_type, &b.data_type)
     }
 }
 
@@ -68,6 +69,7 @@ fn signed(operands: &[Expr]) -> Option<Type> {
 
 fn absolute(operands: &[Expr]) -> Option<Type> {
     Some(match &operands[0].data_type {
+        Type::Char(_) | Type::Varchar(_) => return None,
         Type::TinyInt | Type::SmallInt => Type::Int,
         same @ (Type::Int | Type::BigInt | Type::Decimal(..) | Type::Unknown) => same.clone(),
         _ => Type::Double,

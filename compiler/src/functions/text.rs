@@ -2,13 +2,15 @@ use super::vocabulary::*;
 
 const REGEX: Parameter = role(TEXTUAL, Role::Regex);
 
+const CHARSET: Parameter = role(TEXT, Role::Charset);
+
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
     scalar("concat(text, ...)", &[SCALAR], |it| Some(joined_text(it)), "Joins the texts. Null if any is null."),
     scalar("concat_ws(separator, text, ...)", &[TEXT, of(Family::TEXT.or(Family::ARRAY))], separated, "Joins texts and arrays of text, skipping nulls."),
-    scalar("length(text)", &[SCALAR], INT, "The number of characters."),
-    scalar("character_length(text)", &[SCALAR], INT, "The number of characters.").or(&["char_length"]),
-    scalar("octet_length(text)", &[SCALAR], INT, "The number of bytes in UTF-8."),
+    scalar("length(text)", &[BYTES], INT, "The number of characters."),
+    scalar("character_length(text)", &[BYTES], INT, "The number of characters.").or(&["char_length"]),
+    scalar("octet_length(text)", &[BYTES], INT, "The number of bytes in UTF-8."),
     scalar("upper(text)", &[SCALAR], same_text, "In capitals.").or(&["ucase"]),
     scalar("lower(text)", &[SCALAR], same_text, "In small letters.").or(&["lcase"]),
     scalar("initcap(text)", &[TEXT], STRING, "With a capital at the start of each word."),
@@ -17,7 +19,7 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("rtrim(text[, characters])", &[TEXT, TEXT], STRING, "Without spaces, or those characters, at the end."),
     scalar("lpad(text, length, padding)", &[SCALAR, SMALL, SCALAR], STRING, "Padded at the start, or cut, to that length."),
     scalar("rpad(text, length, padding)", &[SCALAR, SMALL, SCALAR], STRING, "Padded at the end, or cut, to that length."),
-    scalar("substr(text, start[, length])", &[of(TEXTUAL.family.or(Family::BINARY)), SMALL, SMALL], part, "A part of the text. Positions start at 1, and negative ones count from the end.").or(&["substring", "mid"]),
+    scalar("substr(text, start[, length])", &[of(TEXTUAL.family.or(Family::BINARY)), WHOLE, WHOLE], part, "A part of the text. Positions start at 1, and negative ones count from the end.").or(&["substring", "mid"]),
     scalar("substring_index(text, separator, count)", &[TEXT, TEXT, SMALL], STRING, "What is before that many separators, or after, counting from the end."),
     scalar("instr(text, part)", &[SCALAR, SCALAR], INT, "Where the part first appears, from 1, or 0."),
     scalar("locate(part, text[, start])", &[SCALAR, SCALAR, SCALAR], INT, "Where the part first appears, from 1, or 0.").or(&["position"]),
@@ -29,26 +31,26 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("reverse(text)", &[TEXTUAL], STRING, "Backwards."),
     scalar("repeat(text, count)", &[TEXTUAL, SMALL], STRING, "That many times over."),
     scalar("space(count)", &[SMALL], STRING, "That many spaces."),
-    scalar("split(text, regex)", &[SCALAR, role(SCALAR, Role::Regex)], STRINGS, "The parts between the matches."),
+    scalar("split(text, regex)", &[SCALAR, REGEX], STRINGS, "The parts between the matches."),
     scalar("regexp_extract(text, regex[, group])", &[TEXTUAL, REGEX, SMALL], STRING, "A group of the first match, the first by default. Empty if there is none."),
     scalar("regexp_replace(text, regex, replacement)", &[TEXTUAL, REGEX, TEXTUAL], STRING, "With each match replaced. `$1` is the first group."),
     scalar("printf(format, ...)", &[TEXT, SCALAR], STRING, "Formats values as Java does."),
-    scalar("quote(text)", &[TEXT], STRING, "In single quotes."),
+    scalar("quote(text)", &[SCALAR], STRING, "In single quotes."),
     scalar("ascii(text)", &[TEXTUAL], INT, "The first byte."),
     scalar("chr(code)", &[NUMERIC], STRING, "The character of a code below 256."),
     scalar("levenshtein(text, other)", &[TEXT, TEXT], INT, "The number of edits between two texts."),
     scalar("soundex(text)", &[TEXT], STRING, "A code for how an English word sounds."),
-    scalar("sentences(text[, language, country])", &[TEXT, TEXT, TEXT], |_| Some(Type::array(Type::array(Type::String))), "The words of each sentence."),
-    scalar("encode(text, charset)", &[TEXT, TEXT], BINARY, "Its bytes in that encoding."),
-    scalar("decode(binary, charset)", &[of(Family::BINARY), TEXT], STRING, "The text that the bytes spell."),
+    scalar("sentences(text[, language, country])", &[SCALAR, SCALAR, SCALAR], |_| Some(Type::array(Type::array(Type::String))), "The words of each sentence."),
+    scalar("encode(text, charset)", &[TEXT, CHARSET], BINARY, "Its bytes in that encoding."),
+    scalar("decode(binary, charset)", &[of(Family::BINARY), CHARSET], STRING, "The text that the bytes spell."),
     scalar("base64(binary)", &[of(Family::BINARY)], STRING, "In base64."),
     scalar("unbase64(text)", &[TEXTUAL], BINARY, "The bytes that base64 spells."),
     scalar("hex(value)", &[of(TEXTUAL.family.or(Family::BINARY))], STRING, "A whole number, or the bytes of text, in hex."),
     scalar("unhex(text)", &[TEXTUAL], BINARY, "The bytes that hex digits spell."),
     scalar("get_json_object(json, path)", &[TEXTUAL, TEXTUAL], STRING, "The part at a path such as `$.a[0]`. Null if it is absent."),
-    scalar("json_read(json, type)", &[TEXT, constant(TEXT)], |it| Some(it[1].as_text().map_or(Ok(Type::Unknown), crate::syntax::parse_type).ok()?), "JSON as a value of the named type."),
+    scalar("json_read(json, type)", &[SCALAR, constant(TEXT)], |it| crate::syntax::parse_type(it[1].as_text()?).ok(), "JSON as a value of the named type."),
     scalar("parse_url(url, part[, key])", &[TEXTUAL, TEXTUAL, TEXTUAL], STRING, "Its HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO."),
-    scalar("xpath(xml, path)", &[TEXT, TEXT], STRINGS, "The text of the matching nodes."),
+    scalar("xpath(xml, path)", &[SCALAR, SCALAR], STRINGS, "The text of the matching nodes."),
     scalar("xpath_string(xml, path)", &[TEXTUAL, TEXTUAL], STRING, "The text of the first match."),
     scalar("xpath_boolean(xml, path)", &[TEXTUAL, TEXTUAL], BOOLEAN, "Whether the path matches or holds."),
     scalar("xpath_short(xml, path)", &[TEXTUAL, TEXTUAL], |_| Some(Type::SmallInt), "The match as a smallint."),
@@ -61,16 +63,13 @@ pub const FUNCTIONS: &[Function] = &[
 /// The type of `concat`: lengths add up while every part has one.
 pub fn joined_text(operands: &[Expr]) -> Type {
     let join = |so_far: Type, part: &Type| match (so_far, part) {
-        (Type::Unknown, _) | (_, Type::Unknown) => Type::String,
-        (Type::Binary, Type::Binary) => Type::Binary,
         (Type::Char(a), Type::Char(b)) if a + b <= 255 => Type::Char(a + b),
         (Type::Char(a) | Type::Varchar(a), Type::Char(b) | Type::Varchar(b)) => {
             a.checked_add(*b).map_or(Type::String, Type::Varchar)
         }
         _ => Type::String,
     };
-    let first =
-        if operands[0].data_type.is(Family::TEXT | Family::BINARY) { &operands[0].data_type } else { &Type::String };
+    let first = if operands[0].data_type.is(Family::TEXT) { &operands[0].data_type } else { &Type::String };
     operands[1..].iter().map(|operand| &operand.data_type).fold(first.clone(), join)
 }
 

@@ -168,7 +168,7 @@ impl Printer<'_> {
                 self.arguments(id, false, rest);
             }
             // Hive fails the query on `DIV 0`, where `/` and `%` give null.
-            Operator::Div if rest[0].as_integer().is_none_or(|divisor| divisor == 0) => {
+            Operator::Div if rest[0].data_type != Type::Void && rest[0].as_integer().is_none_or(|it| it == 0) => {
                 self.sql.push(" DIV nullif(");
                 self.list(id, rest);
                 self.sql.push(", 0)");

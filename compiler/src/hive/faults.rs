@@ -14,6 +14,13 @@ pub fn cast_needs_trim(value: &Expr, to: &Type) -> bool {
     value.data_type.is(Family::TEXT) && to.is(Family::INTEGER) && value.reads_columns()
 }
 
+/// Vectorized, 0.0 and -0.0 are two groups.
+pub fn note_keys<'a>(mut keys: impl Iterator<Item = &'a Type>, settings: &mut Settings) {
+    if keys.any(|key| key.is(Family::FLOATING)) {
+        settings.add(Setting::RowByRow);
+    }
+}
+
 /// Adds what the outermost part of `expr` needs.
 pub fn note_settings(expr: &Expr, settings: &mut Settings) {
     if expr.operands.is_empty() && !matches!(expr.kind, Kind::Call { .. }) {
@@ -36,6 +43,9 @@ pub fn note_settings(expr: &Expr, settings: &mut Settings) {
     };
     if may_overflow && (expr.data_type.is(Family::INT) || expr.data_type == Type::Unknown) {
         settings.add(Setting::CheckedIntegers);
+    }
+    if expr.is_distinct() {
+        note_keys(expr.operands.iter().map(|operand| &operand.data_type), settings);
     }
     match needs(expr) {
         Needs::Nothing => {}

@@ -36,7 +36,8 @@ fn may_equal_null(data_type: &Type, format: &Format) -> bool {
 fn forbidden(data_type: &Type, format: &Format, depth: usize) -> Vec<char> {
     let deeper = ('\u{4}'..='\u{8}').take(2 * depth.saturating_sub(1));
     let inner = [format.item_separator, format.key_separator].into_iter().filter(|_| depth > 0);
-    let separators = [format.field_separator].into_iter().chain(inner).chain(deeper);
+    let separators =
+        [format.field_separator].into_iter().chain(format.may_be_default.then_some('\u{1}')).chain(inner).chain(deeper);
     match format.escape {
         Some(_) if data_type.is(Family::TEXT) => Vec::new(),
         None if data_type.is(Family::TEXT) => separators.chain(['\n', '\r']).collect(),
@@ -115,12 +116,13 @@ fn is_known_safe(plan: &Plan, output: OperatorId, column: usize, format: &Format
                 && storage.location.is_some()
                 && column < storage.width()
                 && own.escape.is_none()
-                && (own.field_separator, &own.null) == (format.field_separator, &format.null)
+                && (own.field_separator, &own.null, false)
+                    == (format.field_separator, &format.null, format.may_be_default)
         }
         op => op
             .computed(column)
             .and_then(|expr| expr.as_text())
-            .is_some_and(|text| text != format.null && !text.contains([format.field_separator, '\n', '\r'])),
+            .is_some_and(|text| text != format.null && !text.contains([format.field_separator, '\u{1}', '\n', '\r'])),
     }
 }
 

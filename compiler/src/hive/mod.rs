@@ -46,11 +46,11 @@ pub fn script(plan: &Plan, goal: Goal) -> Script {
     all.comment(&plan.note, "");
     for step in steps {
         if !all.text.is_empty() {
-            all.from_node(None).push("\n");
+            all.origin(None).push("\n");
         }
-        all.from_node(step.node).comment(&step.title, "");
-        for statement in step.statements {
-            all.from_node(statement.node).comment(&statement.why, "");
+        all.origin(step.node).comment(&step.title, "");
+        for statement in step.statements.into_iter().filter(|statement| statement.expects.is_empty()) {
+            all.origin(statement.node).comment(&statement.why, "");
             all.append(&statement.sql).push(";\n");
         }
     }
@@ -74,16 +74,12 @@ pub fn job(plan: &Plan, show_rows: bool) -> Job {
     let name = |node: usize| plan.nodes[node].name.to_string();
     let statement = |statement: steps::Statement| {
         let mut located = Sql::default();
-        located.from_node(statement.node).append(&statement.sql);
+        located.origin(statement.node).append(&statement.sql);
         let origins =
             located.line_origins().into_iter().filter_map(|(line, node)| Some(Origin { line, node: name(node?) }));
         let origins = origins.collect();
-        protocol::Statement {
-            text: located.text,
-            purpose: statement.purpose,
-            on_failure: statement.on_failure,
-            origins,
-        }
+        let steps::Statement { purpose, on_failure, expects, .. } = statement;
+        protocol::Statement { text: located.text, purpose, on_failure, expects, origins }
     };
     let step = |step: steps::Step| protocol::Step {
         title: step.title,

@@ -8,7 +8,7 @@ use super::layout::Origin;
 use super::settings::Setting;
 use super::sql::Sql;
 use super::steps::Builder;
-use super::{hazards, names};
+use super::{faults, hazards, names};
 use crate::plan::{Arrangement, Expr, JoinKind, NodeId, Op, OperatorId, Order};
 use crate::syntax::{Precedence, quote_name, same_name};
 use crate::types::{Family, Type};
@@ -40,12 +40,12 @@ impl<'a> Builder<'a> {
             }
             sql.push(if index == 0 { "WITH\n" } else { ",\n" });
             self.notes(&mut sql, id);
-            sql.from_node(node).push(&self.from_names[id]).push(" AS (\n");
+            sql.origin(node).push(&self.from_names[id]).push(" AS (\n");
             self.body(&mut sql, id, "  ", false);
-            sql.push("\n").from_node(node).push(if index + 1 == steps.len() { ")\n" } else { ")" });
+            sql.push("\n").origin(node).push(if index + 1 == steps.len() { ")\n" } else { ")" });
         }
         self.notes(&mut sql, root);
-        sql.from_node(self.plan.operators[root].node).push(before_select);
+        sql.origin(self.plan.operators[root].node).push(before_select);
         self.body(&mut sql, root, "", self.layout.is_staged[root]);
         sql
     }
@@ -76,7 +76,7 @@ impl<'a> Builder<'a> {
         for node in sort.into_iter().chain([operator.node]) {
             let note = &self.plan.nodes[node].note;
             if !note.is_empty() && !std::mem::replace(&mut self.is_noted[node], true) {
-                sql.from_node(node).comment(note, "");
+                sql.origin(node).comment(note, "");
             }
         }
     }
@@ -84,11 +84,11 @@ impl<'a> Builder<'a> {
     fn body(&mut self, sql: &mut Sql, id: OperatorId, indent: &str, is_table: bool) {
         let operator = &self.plan.operators[id];
         match operator.op {
-            Op::Scan(_) => self.scans[&id].print(sql.from_node(operator.node), indent),
+            Op::Scan(_) => self.scans[&id].print(sql.origin(operator.node), indent),
             Op::Union => {
                 for (index, &branch) in operator.inputs.iter().enumerate() {
                     if index > 0 {
-                        sql.push("\n").from_node(operator.node).push(indent).push("UNION ALL\n");
+                        sql.push("\n").origin(operator.node).push(indent).push("UNION ALL\n");
                     }
                     if self.layout.is_fused[branch] {
                         self.select(sql, branch, indent, is_table);
@@ -148,13 +148,16 @@ impl<'a> Builder<'a> {
         let qualifiers = self.qualifiers(&select, top, &items);
         let mut printer = Printer { sql, layout, settings: &mut self.settings, qualifiers: &qualifiers };
         let first = &self.plan.operators[select.operators[0]];
+        let distinct = schema.iter().filter(|_| select.is_distinct).map(|column| &column.data_type);
+        let keys = select.group.iter().flat_map(|(_, keys)| keys.iter().map(|key| &key.data_type));
+        faults::note_keys(distinct.chain(keys), printer.settings);
 
         let guard =
             hazards::guard(self.plan, top, |column| printer.aside(|it| it.column(top, column, Precedence::Atom)));
         let is_computed = |(_, origin): &(usize, Origin)| matches!(origin, Origin::Computed { .. });
         let is_tall = items.len() > 8 || guard.is_some() || items.len() > 1 && items.iter().any(is_computed);
         let keyword = if select.is_distinct { "SELECT DISTINCT" } else { "SELECT" };
-        printer.sql.from_node(select.list_node.unwrap_or(self.plan.operators[top].node)).push(indent).push(keyword);
+        printer.sql.origin(select.list_node.unwrap_or(self.plan.operators[top].node)).push(indent).push(keyword);
         for (position, &(column, origin)) in items.iter().enumerate() {
             printer.sql.push(if position == 0 { "" } else { "," });
             if is_tall {
@@ -201,6 +204,9 @@ impl<'a> Builder<'a> {
         }
         printer.conditions(indent, "HAVING ", &select.having);
         if let Some((id, order)) = select.order {
+            if select.limit.is_none() && !matches!(self.plan.operators[top].op, Op::Output { .. }) {
+                printer.settings.add(Setting::InnerSorts);
+            }
             printer.order(indent, id, order, |origin| {
                 items.iter().find(|(_, it)| *it == origin).map(|(column, _)| names::column(schema, *column))
             });
@@ -251,7 +257,7 @@ fn join_keyword(kind: JoinKind, settings: &mut super::settings::Settings) -> &'s
 
 impl Printer<'_> {
     fn line(&mut self, node: NodeId, indent: &str, keyword: &str) -> &mut Sql {
-        self.sql.push("\n").from_node(node).push(indent).push(keyword)
+        self.sql.push("\n").origin(node).push(indent).push(keyword)
     }
 
     fn item(&mut self, origin: Origin, name: &str, wrapping: Option<(&str, &str)>) {

@@ -4,6 +4,7 @@ use drover_protocol::Role;
 use ecow::EcoString;
 
 use super::expr::Printer;
+use super::settings::Setting;
 use super::sql::{Sql, Text, joined, verbatim};
 use super::steps::{Builder, Statement, When};
 use super::tables::{self, Definition};
@@ -102,6 +103,10 @@ pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
     });
     if source.strict {
         read_check::check(builder, id, source, partition_filter.as_deref());
+    }
+    let is_complex = |column: usize| storage.schema[column].data_type.fits(Family::COMPLEX);
+    if builder.layout.usage.columns(id).chain(source.strict.then_some(0)).any(is_complex) {
+        builder.settings.add(Setting::PlainComplexValues);
     }
     let name = |column: usize| quote_name(&names::column(&storage.schema, column));
     let columns =
@@ -221,7 +226,10 @@ pub fn over_files(
     // CREATE TABLE takes only a folder. The long way round suits both, so a name decides nothing but the speed.
     let name = location.segments.last().filter(|_| base.is_none());
     if !name.is_some_and(|name| name.contains('.') || name.starts_with("part-") || name.starts_with("00")) {
-        return builder.table_over(node, purpose, definition, base.as_ref().unwrap_or(location), out);
+        let table = builder.table_over(node, purpose, definition, base.as_ref().unwrap_or(location), out);
+        let advice = "If it is a file with no dot in its name, write its last letter in square brackets.";
+        out.last_mut().into_iter().for_each(|it| it.on_failure = Some(format!("{location} is not a folder. {advice}")));
+        return table;
     }
     let table =
         builder.permanent_table_over(node, purpose, definition, &location.prefix(location.segments.len() - 1), out);

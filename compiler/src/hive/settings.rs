@@ -13,6 +13,8 @@ pub enum Setting {
     NoAntiJoinRewrite,
     CheckedIntegers,
     NoDecimal64,
+    PlainComplexValues,
+    InnerSorts,
     FlatUnions,
     AnyPartitionFolders,
     DynamicPartitions,
@@ -43,10 +45,12 @@ impl Settings {
 
 /// Those that right rows depend on are needed, and the others hints.
 #[rustfmt::skip]
-const TABLE: [(Setting, &str, &str, Purpose, &str); 9] = [
+const TABLE: [(Setting, &str, &str, Purpose, &str); 11] = [
     (Setting::NoAntiJoinRewrite, "hive.auto.convert.anti.join", "false", Purpose::NeededSetting, "Hive turns some outer joins into anti joins, and loses rows."),
     (Setting::CheckedIntegers, "hive.vectorized.use.checked.expressions", "true", Purpose::NeededSetting, "Without this, an integer that overflows wraps in some places and not in others."),
     (Setting::NoDecimal64, "hive.vectorized.input.format.supports.enabled", "none", Purpose::NeededSetting, "The fast path for short decimals computes 0 for some products, and garbles some casts."),
+    (Setting::PlainComplexValues, "hive.vectorized.use.vector.serde.deserialize", "false", Purpose::NeededSetting, "The fast reader of text takes an empty array or map for one with a null in it."),
+    (Setting::InnerSorts, "hive.remove.orderby.in.subquery", "false", Purpose::NeededSetting, "Without this, Hive drops a SORT BY that is not the last thing in its statement."),
     (Setting::FlatUnions, "hive.tez.union.flatten.subdirectories", "true", Purpose::NeededSetting, "Without this, the files of a union lie in subfolders."),
     (Setting::AnyPartitionFolders, "hive.msck.path.validation", "ignore", Purpose::NeededSetting, "Without this, a stray folder or an escaped value stops the search for partitions."),
     (Setting::DynamicPartitions, "hive.exec.dynamic.partition.mode", "nonstrict", Purpose::Hint, "The rows choose their partitions, and there may be more than Hive's usual 100."),

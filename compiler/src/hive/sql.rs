@@ -50,7 +50,7 @@ impl Sql {
     }
 
     /// What follows came from `node`. It holds from the start of a line.
-    pub fn from_node(&mut self, node: impl Into<Option<NodeId>>) -> &mut Self {
+    pub fn origin(&mut self, node: impl Into<Option<NodeId>>) -> &mut Self {
         self.origins.push((self.text.len(), node.into()));
         self
     }

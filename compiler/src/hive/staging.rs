@@ -2,38 +2,71 @@
 
 use crate::functions::Stability;
 use crate::plan::usage::Usage;
-use crate::plan::{Expr, Op, OperatorId, Plan};
+use crate::plan::{Expr, Op, Operator, OperatorId, Plan};
 
-/// Hive's time to compile a statement grows steeply with its steps: 10 joins take it 2 s, and 25 take 8 s.
-const HEAVIEST_STATEMENT: u32 = 80;
+/// Hive's time to compile a statement grows steeply with its steps: 50 take it 1 s, and 200 over a minute.
+const MOST_STEPS: u32 = 64;
 /// It also expands each column into its whole history, which doubles at each step that uses the column twice.
 const LARGEST_EXPANSION: u32 = 4000;
+/// With Hadoop's defaults Tez fails a statement that has more than 120 counters, and any that shuffles has 56.
+const MOST_COUNTERS: u32 = 60;
 
 /// What lies between an operator and the tables that it reads.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct History {
-    weight: u32,
+    steps: u32,
+    counters: u32,
     /// It is costly, or could come out differently a second time.
     is_worth_keeping: bool,
 }
 
+impl History {
+    const OF_TABLE: Self = Self { steps: 0, counters: 9, is_worth_keeping: false };
+
+    /// The counters were counted on Hive 4.0.1, with joins that shuffle.
+    fn of(operator: &Operator) -> Self {
+        let (counters, is_worth_keeping) = match &operator.op {
+            Op::Scan(_) => return Self::OF_TABLE,
+            Op::Join { .. } => (4, true),
+            Op::Aggregate { aggregates, .. } if aggregates.iter().any(Expr::is_distinct) => (10, true),
+            Op::Aggregate { .. } | Op::Distinct => (5, true),
+            Op::Arrange(_) => (3, true),
+            Op::Output { arrangement, .. } if arrangement.order.is_some() => (3, false),
+            Op::Union => (2 * operator.inputs.len() as u32, false),
+            _ => (0, false),
+        };
+        Self { steps: 1, counters, is_worth_keeping }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            steps: self.steps.saturating_add(other.steps),
+            counters: self.counters.saturating_add(other.counters),
+            is_worth_keeping: self.is_worth_keeping || other.is_worth_keeping,
+        }
+    }
+}
+
 pub fn choose(plan: &Plan, usage: &Usage) -> Vec<bool> {
     let mut is_staged = vec![false; plan.operators.len()];
-    let mut histories = vec![History::default(); plan.operators.len()];
+    let mut histories = vec![History::OF_TABLE; plan.operators.len()];
     let mut expansions = vec![1_u32; usage.slots()];
     let has_several_outputs = plan.targets().nth(1).is_some();
     for (id, operator) in plan.operators.iter().enumerate().filter(|(id, _)| usage.is_live(*id)) {
-        let stability = usage.exprs(plan, id).map(Expr::stability).max().unwrap_or(Stability::Always);
-        let (weight, shuffles) = match operator.op {
-            Op::Join { .. } => (6, true),
-            Op::Aggregate { .. } | Op::Distinct | Op::Arrange(_) => (2, true),
-            _ => (1, false),
+        let with_inputs = |histories: &[History]| {
+            operator.inputs.iter().map(|&it| histories[it]).fold(History::of(operator), History::and)
         };
-        let own = History { weight, is_worth_keeping: shuffles || stability > Stability::Always };
-        let history = operator.inputs.iter().map(|&input| histories[input]).fold(own, |a, b| History {
-            weight: a.weight.saturating_add(b.weight),
-            is_worth_keeping: a.is_worth_keeping || b.is_worth_keeping,
-        });
+        while with_inputs(&histories).counters > MOST_COUNTERS {
+            let candidates = operator
+                .inputs
+                .iter()
+                .filter(|&&it| histories[it].counters > History::OF_TABLE.counters && !is_half_done(plan, it));
+            let Some(&largest) = candidates.max_by_key(|&&input| histories[input].counters) else { break };
+            (is_staged[largest], histories[largest]) = (true, History::OF_TABLE);
+        }
+        let stability = usage.exprs(plan, id).map(Expr::stability).max().unwrap_or(Stability::Always);
+        let mut history = with_inputs(&histories);
+        history.is_worth_keeping |= stability > Stability::Always;
         let growth = expand(plan, usage, id, &mut expansions);
         let is_wanted = match &operator.op {
             Op::Output { .. } => false,
@@ -41,11 +74,9 @@ pub fn choose(plan: &Plan, usage: &Usage) -> Vec<bool> {
             Op::Scan(source) => source.rewritten && has_several_outputs,
             // Even two mentions of one column of random numbers give two numbers.
             Op::Project(_) if stability == Stability::PerCall => true,
-            // A wide union is no deeper for its width.
-            Op::Union => usage.is_shared(id) && (history.is_worth_keeping || history.weight > HEAVIEST_STATEMENT),
             _ => {
                 usage.is_shared(id) && history.is_worth_keeping
-                    || history.weight > HEAVIEST_STATEMENT
+                    || history.steps > MOST_STEPS
                     || growth > LARGEST_EXPANSION
             }
         };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use drover_protocol::{Purpose, Role};
+use drover_protocol::{Expectation, Purpose, Role};
 use ecow::EcoString;
 
 use super::layout::Layout;
@@ -19,11 +19,20 @@ pub struct Statement {
     pub node: Option<NodeId>,
     pub purpose: Purpose,
     pub on_failure: Option<String>,
+    /// Only a gateway can test these, so a script leaves such a statement out.
+    pub expects: Vec<Expectation>,
 }
 
 impl Statement {
     pub fn new(sql: impl Into<Sql>) -> Self {
-        Self { sql: sql.into(), why: "".into(), node: None, purpose: Purpose::Work, on_failure: None }
+        Self {
+            sql: sql.into(),
+            why: "".into(),
+            node: None,
+            purpose: Purpose::Work,
+            on_failure: None,
+            expects: Vec::new(),
+        }
     }
 
     pub fn why(self, why: &'static str) -> Self {

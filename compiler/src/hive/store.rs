@@ -79,6 +79,7 @@ fn named_table(
     out.extend(tables::check_types(node, table, storage, true).map(|check| check.why(why)));
     out.extend(tables::check_order(node, table, storage));
     out.extend(check_location(node, storage));
+    out.push(tables::check_format(table, storage));
     let earlier = plan
         .sources()
         .filter(|(scan, source)| *scan < id && source.storage.partitions.is_empty() && storage.location.is_none());

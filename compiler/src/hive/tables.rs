@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use drover_protocol::Purpose;
+use drover_protocol::{Expectation, Purpose};
 use ecow::EcoString;
 
 use super::names;
@@ -87,8 +87,12 @@ impl<'a> Definition<'a> {
 }
 
 /// Hive reads a digit there as the number of a byte.
+fn separator_property(c: char) -> String {
+    if c.is_ascii_digit() { (c as u8).to_string() } else { c.into() }
+}
+
 fn separator(c: char) -> String {
-    if c.is_ascii_digit() { Text(c as u8).to_string() } else { Text(c).to_string() }
+    Text(separator_property(c)).to_string()
 }
 
 fn column_list(sql: &mut Sql, columns: &[(EcoString, Type, Option<&str>)]) {
@@ -236,6 +240,39 @@ fn sample(data_type: &Type, is_exact: bool) -> String {
         _ if data_type.is(Family::MOMENT) => format!("CAST('2000-01-01' AS {data_type:#})"),
         _ => format!("CAST('0' AS {data_type:#})"),
     }
+}
+
+/// Fails if a table's files are laid out in another way than the one that the values were checked against.
+/// Without a location only the table reads them, so Hive's own default and binary formats serve too.
+pub fn check_format(table: &TableName, storage: &Storage) -> Statement {
+    let (format, is_private) = (&storage.format, storage.location.is_none());
+    let expect = |key: &str, own: Option<String>, or_unset: bool| {
+        let values = [own.as_deref().map(as_described)].into_iter().chain(or_unset.then_some(None)).collect();
+        Expectation { key: key.into(), values }
+    };
+    let mut expects = vec![
+        expect("field.delim", Some(separator_property(format.field_separator)), is_private),
+        expect("serialization.null.format", Some(format.null.to_string()), format.null == Format::default().null),
+        expect("skip.header.line.count", Some("0".into()), true),
+    ];
+    if format.escape.is_some() || !is_private {
+        expects.push(expect("escape.delim", format.escape.map(String::from), false));
+    }
+    let message = format!("Table {table} exists with another format. Declare its format, or drop it.");
+    Statement { expects, ..Statement::new(format!("DESCRIBE FORMATTED {table}")).on_failure(message) }
+}
+
+/// DESCRIBE escapes a property as Java source does.
+fn as_described(value: &str) -> String {
+    let escaped = |c: char| match c {
+        '\\' | '"' => format!("\\{c}"),
+        '\t' => "\\t".into(),
+        '\u{8}' => "\\b".into(),
+        '\u{c}' => "\\f".into(),
+        ..' ' => format!("\\u{:04X}", c as u32),
+        _ => c.into(),
+    };
+    value.chars().map(escaped).collect()
 }
 
 /// A condition on the file that a row is read from.

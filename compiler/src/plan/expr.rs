@@ -128,6 +128,14 @@ impl Expr {
         }
     }
 
+    /// Whether it is a literal, perhaps with a sign or a cast, which is as far as Hive folds before it types.
+    pub fn is_written_out(&self) -> bool {
+        match self.kind {
+            Kind::Cast | Kind::Operator(Operator::Negate) => self.operands[0].is_written_out(),
+            _ => matches!(self.kind, Kind::Literal(_) | Kind::Text(_)),
+        }
+    }
+
     /// The type that it counts as beside a decimal: Hive narrows a written whole number to its digits.
     pub fn beside_decimal(&self) -> Type {
         let digits = |value: i64| value.unsigned_abs().checked_ilog10().unwrap_or(0) as u8 + 1;
@@ -159,6 +167,10 @@ impl Expr {
             Kind::Operator(Operator::WithinGroup { .. }) => true,
             _ => false,
         }
+    }
+
+    pub fn is_distinct(&self) -> bool {
+        matches!(self.kind, Kind::Call { distinct: true, .. } | Kind::Opaque { distinct: true, .. })
     }
 
     pub fn reads_columns(&self) -> bool {

@@ -39,6 +39,8 @@ pub struct Format {
     pub escape: Option<char>,
     pub null: EcoString,
     pub header: bool,
+    /// A table that exists may have Hive's own separator, U+0001, in place of this format's.
+    pub may_be_default: bool,
 }
 
 impl Default for Format {
@@ -51,6 +53,7 @@ impl Default for Format {
             escape: None,
             null,
             header: false,
+            may_be_default: false,
         }
     }
 }

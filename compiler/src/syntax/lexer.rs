@@ -4,7 +4,7 @@ use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n\x0C\u{A0}\u{3000}]+")]
-#[logos(skip r"--[^\r\n]*")]
+#[logos(skip(r"--[^\r\n]*", allow_greedy = true))]
 #[logos(skip r"/\*[^*]*\*+([^/*][^*]*\*+)*/")]
 pub enum Token {
     /// Hive wants backticks around a name that is not ASCII. Drover adds them.

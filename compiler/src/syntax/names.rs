@@ -11,18 +11,19 @@ use super::lexer::Token;
 #[rustfmt::skip]
 const RESERVED: &[&str] = &[
     "all", "alter", "and", "anti", "any", "application", "array", "as", "authorization", "between", "bigint", "binary",
-    "boolean", "both", "by", "case", "cast", "char", "column", "commit", "conf", "constraint", "create", "cross", "cube",
-    "current", "current_date", "current_timestamp", "cursor", "database", "date", "decimal", "delete", "describe",
-    "distinct", "div", "double", "drop", "else", "end", "except", "exchange", "exists", "extended", "external", "extract",
-    "false", "fetch", "float", "floor", "following", "for", "foreign", "from", "full", "function", "grant", "group",
-    "grouping", "having", "if", "import", "in", "inner", "insert", "int", "integer", "intersect", "interval", "into", "is",
-    "join", "lateral", "left", "less", "like", "limit", "local", "macro", "map", "merge", "minus", "more", "none", "not",
-    "null", "numeric", "of", "offset", "on", "only", "or", "order", "out", "outer", "over", "partition", "percent",
-    "preceding", "precision", "preserve", "primary", "procedure", "qualify", "range", "reads", "real", "reduce",
-    "references", "regexp", "revoke", "right", "rlike", "rollback", "rollup", "row", "rows", "select", "semi", "set",
-    "smallint", "some", "start", "sync", "table", "tablesample", "then", "time", "timestamp", "to", "transform", "trigger",
-    "true", "truncate", "unbounded", "union", "unique", "uniquejoin", "update", "user", "using", "values", "varchar", "when",
-    "where", "window", "with",
+    "boolean", "both", "by", "case", "cast", "char", "column", "commit", "conf", "constraint", "convert", "create",
+    "cross", "cube", "current", "current_date", "current_timestamp", "cursor", "database", "date", "ddl", "decimal",
+    "delete", "describe", "distinct", "div", "double", "drop", "else", "end", "except", "exchange", "exists",
+    "extended", "external", "extract", "false", "fetch", "float", "floor", "following", "for", "force", "foreign",
+    "from", "full", "function", "grant", "group", "grouping", "having", "if", "import", "in", "inner", "insert", "int",
+    "integer", "intersect", "interval", "into", "is", "join", "lateral", "leading", "left", "less", "like", "limit",
+    "local", "macro", "map", "merge", "minus", "more", "none", "not", "null", "numeric", "of", "offset", "older", "on",
+    "only", "or", "order", "out", "outer", "over", "partition", "percent", "pkfk_join", "preceding", "precision",
+    "prepare", "preserve", "primary", "procedure", "qualify", "range", "reads", "real", "reduce", "references",
+    "regexp", "revoke", "right", "rlike", "rollback", "rollup", "row", "rows", "select", "semi", "set", "smallint",
+    "some", "start", "sync", "table", "tablesample", "than", "then", "time", "timestamp", "timestamplocaltz", "to",
+    "trailing", "transform", "trigger", "true", "truncate", "unbounded", "union", "unique", "uniquejoin", "update",
+    "user", "using", "values", "varchar", "when", "where", "window", "with",
 ];
 
 /// Whether it is all ASCII letters, digits and underscores.

@@ -74,7 +74,7 @@ fn calendar(operation: Arithmetic, a: &Type, b: &Type) -> Option<Type> {
     use Type::{Date, IntervalDayTime, IntervalYearMonth, Timestamp};
     let shifted = |moment: &Type, step: &Type| match (moment, step) {
         (Date, IntervalYearMonth) => Some(Date),
-        (Date, _) if step.is(Family::INT) => Some(Date),
+        (Date, Type::Int) => Some(Date),
         (Date | Timestamp, IntervalYearMonth | IntervalDayTime) => Some(Timestamp),
         _ => (moment == step && step.is(Family::INTERVAL)).then(|| step.clone()),
     };
@@ -88,7 +88,6 @@ fn calendar(operation: Arithmetic, a: &Type, b: &Type) -> Option<Type> {
 
 /// The type that holds either of two values, as in CASE or `coalesce`.
 pub fn common(a: &Type, b: &Type) -> Option<Type> {
-    let has_text = a.is(Family::TEXT) || b.is(Family::TEXT);
     let both = |family: Family| a.is(family) && b.is(family);
     Some(match (a, b) {
         _ if a == b => a.clone(),
@@ -99,7 +98,10 @@ pub fn common(a: &Type, b: &Type) -> Option<Type> {
         (Type::TimestampLocal, _) | (_, Type::TimestampLocal) if both(Family::MOMENT) => Type::TimestampLocal,
         _ if both(Family::MOMENT) => Type::Timestamp,
         _ if both(Family::NUMBER) => wider_number(a, b),
-        _ if has_text && both(Family::TEXT | Family::NUMBER | Family::MOMENT) => Type::String,
+        _ if both(Family::TEXT) => Type::String,
+        _ if both(Family::TEXT | Family::NUMBER | Family::MOMENT) => {
+            [a, b].into_iter().find(|it| it.is(Family::TEXT))?.clone()
+        }
         _ if both(Family::COMPLEX) && (a.holds(&mut |t| t.is_vague()) || b.holds(&mut |t| t.is_vague())) => {
             Type::Unknown
         }
@@ -121,7 +123,7 @@ pub fn comparison(a: &Type, b: &Type) -> Option<Type> {
 /// The type of a union's column. Unlike [`common`], it never mixes text with other values, and spares digits.
 pub fn union(a: &Type, b: &Type) -> Option<Type> {
     match common(a, b)? {
-        Type::String if !(a.fits(Family::TEXT) && b.fits(Family::TEXT)) => None,
+        text if text.is(Family::TEXT) && !(a.fits(Family::TEXT) && b.fits(Family::TEXT)) => None,
         Type::Float if !(holds_all(&Type::Float, a) && holds_all(&Type::Float, b)) => Some(Type::Double),
         wide => Some(wide),
     }

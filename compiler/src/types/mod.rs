@@ -48,6 +48,7 @@ pub enum Type {
 pub struct Family(u16);
 
 impl Family {
+    pub const NONE: Self = Self(0);
     pub const BOOLEAN: Self = Self(1);
     /// `tinyint`, `smallint` and `int`.
     pub const INT: Self = Self(1 << 1);

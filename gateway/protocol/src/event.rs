@@ -41,15 +41,40 @@ pub struct Refusal {
 #[serde(tag = "event", rename_all = "camelCase")]
 pub enum Event {
     /// The job has not begun: others are ahead of it, or the engine is starting.
-    Waiting { reason: String },
-    Step { step: usize, state: StepState },
-    Progress { step: usize, fraction: f64 },
-    Log { step: usize, line: String },
-    Warning { step: usize, node: Option<String>, message: String },
-    Written { step: usize, rows: u64 },
-    Rows { step: usize, columns: Vec<String>, rows: Vec<Vec<Option<String>>> },
+    Waiting {
+        reason: String,
+    },
+    Step {
+        step: usize,
+        state: StepState,
+    },
+    Progress {
+        step: usize,
+        fraction: f64,
+    },
+    Log {
+        step: usize,
+        line: String,
+    },
+    Warning {
+        step: usize,
+        node: Option<String>,
+        message: String,
+    },
+    Written {
+        step: usize,
+        rows: u64,
+    },
+    Rows {
+        step: usize,
+        columns: Vec<String>,
+        rows: Vec<Vec<Option<String>>>,
+    },
     /// The last event. `published` names the nodes whose publishing steps succeeded.
-    Finished { outcome: Outcome, published: Vec<String> },
+    Finished {
+        outcome: Outcome,
+        published: Vec<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

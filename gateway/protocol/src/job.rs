@@ -66,6 +66,9 @@ pub struct Statement {
     /// What a failure of this statement means, for where the engine's own words do not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub on_failure: Option<String>,
+    /// What the statement's rows must say, for a `DESCRIBE FORMATTED`. HiveQL itself cannot test that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expects: Vec<Expectation>,
     /// The nodes that the lines of `text` came from, in order of line.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub origins: Vec<Origin>,
@@ -91,6 +94,13 @@ impl Purpose {
     fn is_work(&self) -> bool {
         *self == Self::Work
     }
+}
+
+/// The statement fails unless the value after the cell `key` is one of `values`, where `None` stands for no such cell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    pub key: String,
+    pub values: Vec<Option<String>>,
 }
 
 /// From `line` (counted from 1) up to the next origin, a statement's text came from `node`.

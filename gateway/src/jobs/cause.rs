@@ -77,6 +77,13 @@ pub fn line(said: &str) -> Option<u32> {
     error.split("ine ").skip(1).find_map(position).map(|(line, _)| line)
 }
 
+/// Hive gives no position for an unknown function, so this is the line of its first call.
+pub fn line_of_unknown_function(said: &str, statement: &str) -> Option<u32> {
+    let name = said.lines().next()?.split_once("Invalid function ")?.1.trim_matches(['\'', '`', ' ']);
+    let call = format!("{name}(");
+    statement.lines().zip(1..).find(|(line, _)| line.replace('`', "").contains(&call)).map(|(_, number)| number)
+}
+
 /// The node and message of a guard that fired. Errors also quote guards that did not, as part of an expression,
 /// but only Java's own report has the pattern on a line of its own.
 pub fn guard<'a>(said: &'a str, nodes: impl Iterator<Item = &'a str>) -> Option<(&'a str, &'a str)> {

@@ -2,20 +2,21 @@
 
 use drover_protocol::{Failure, Purpose, Role, Statement, Step};
 
-use super::cause::{cause, guard, line};
+use super::cause::{cause, guard, line, line_of_unknown_function};
 use crate::hive;
 use crate::limits::{DETAIL_BYTES, TEXT_BYTES, shorten};
 
 /// Hive's words for a refusal that says nothing about the data, whatever the statement was to find out.
-const DENIALS: [&str; 4] = ["AccessControlException", "Permission denied", "Insufficient privileges", "Cannot modify"];
+const DENIALS: [&str; 5] =
+    ["ParseException", "AccessControlException", "Permission denied", "Insufficient privileges", "Cannot modify"];
 
 pub enum Stop {
     /// Hive said no, in these words.
     Refused(String),
     /// The connection is gone, for this reason.
     Lost(String),
-    /// Hive did not take a needed setting.
-    Unset(String),
+    /// Hive did not take a needed setting, or a table is not as expected.
+    Unmet(String),
     Cancelled,
     /// Cancelled in the middle of a call, so the session is of no more use and the server may still be at work.
     Abandoned,
@@ -40,7 +41,7 @@ impl Stop {
             (Self::Lost(reason), _) if writes => {
                 (None, format!("{reason}; the write that was under way may or may not have been completed"))
             }
-            (Self::Lost(reason) | Self::Unset(reason), _) => (None, reason.clone()),
+            (Self::Lost(reason) | Self::Unmet(reason), _) => (None, reason.clone()),
             (Self::Cancelled | Self::Abandoned, _) => return None,
         };
         Some(Failure {
@@ -57,7 +58,8 @@ fn explain_refusal<'a>(said: &'a str, step: &'a Step, statement: &'a Statement) 
     if let Some((node, message)) = guard(said, nodes.map(String::as_str)) {
         return (Some(node), message.to_owned());
     }
-    let origin = line(said).and_then(|line| statement.origins.iter().rfind(|origin| origin.line <= line));
+    let line = line(said).or_else(|| line_of_unknown_function(said, &statement.text));
+    let origin = line.and_then(|line| statement.origins.iter().rfind(|origin| origin.line <= line));
     let meaning = statement.on_failure.clone().filter(|_| !DENIALS.iter().any(|denial| said.contains(denial)));
     (origin.map(|origin| origin.node.as_str()), meaning.unwrap_or_else(|| cause(said)))
 }

@@ -116,7 +116,9 @@ impl Jobs {
     }
 
     async fn run_in_turn(&self, job: &Job, entry: &Entry) {
-        if self.turns.available_permits() == 0 {
+        // A job that has finished keeps its turn while it closes its session, which is no wait worth telling.
+        let unfinished = self.entries().iter().filter(|other| other.journal.final_size().is_none()).count();
+        if self.turns.available_permits() == 0 && unfinished > 1 {
             entry.journal.record(&Event::Waiting { reason: "Another job is running".to_owned() });
         }
         match entry.cancel.run_until_cancelled(self.turns.acquire()).await {

@@ -1,6 +1,6 @@
 //! What each purpose of a statement calls for.
 
-use drover_protocol::{Event, Purpose, Statement};
+use drover_protocol::{Event, Expectation, Purpose, Statement};
 
 use super::cause::cause;
 use super::execution::{Executor, Keep, Output};
@@ -19,6 +19,10 @@ pub async fn run(executor: &Executor<'_>, session: &mut Session, statement: &Sta
         require(executor, session, NO_SUBSTITUTION).await?;
     }
     match statement.purpose {
+        _ if !statement.expects.is_empty() => {
+            let rows = executor.execute(session, text, &[], Keep::First(limits::DESCRIPTION_ROWS)).await?.rows;
+            statement.expects.iter().try_for_each(|expectation| meet(expectation, &rows, statement))?;
+        }
         Purpose::Work => {
             let written = executor.execute(session, text, &[], Keep::Nothing).await?.written;
             // Hive also says 0 for a statement that counts nothing, such as DDL.
@@ -48,6 +52,19 @@ pub async fn run(executor: &Executor<'_>, session: &mut Session, statement: &Sta
     Ok(())
 }
 
+fn meet(expectation: &Expectation, rows: &[Vec<Option<String>>], statement: &Statement) -> Result<(), Stop> {
+    let Expectation { key, values } = expectation;
+    // Hive pads each cell with spaces, so a value that is a space reads as nothing.
+    let cell = |cell: &Option<String>| cell.as_deref().map(|text| text.trim_matches(' ').to_owned());
+    let mut pairs = rows.iter().flat_map(|row| row.windows(2));
+    let found = pairs.rfind(|pair| cell(&pair[0]).as_ref() == Some(key)).map(|pair| cell(&pair[1]).unwrap_or_default());
+    if values.iter().any(|value| cell(value) == found) {
+        return Ok(());
+    }
+    let found = found.map_or_else(|| "not set".to_owned(), |value| format!("'{value}'"));
+    Err(Stop::Unmet(format!("{} Its {key} is {found}.", statement.on_failure.as_deref().unwrap_or_default())))
+}
+
 /// Only the value read back counts: Hive ignores a locked setting without a word, and a refused one may be right.
 async fn require(executor: &Executor<'_>, session: &mut Session, setting: Setting<'_>) -> Result<(), Stop> {
     let Setting { key, value } = setting;
@@ -60,7 +77,7 @@ async fn require(executor: &Executor<'_>, session: &mut Session, setting: Settin
         (Some(actual), None) => format!("it stays at {}", actual.value),
         (None, None) => "it stays unset".to_owned(),
     };
-    Err(Stop::Unset(format!("this job needs {key}={value}, which Hive does not allow: {reason}")))
+    Err(Stop::Unmet(format!("this job needs {key}={value}, which Hive does not allow: {reason}")))
 }
 
 /// Executes a statement that Hive may refuse, and returns why it did.

@@ -9,7 +9,7 @@ use drover_testkit::Gateway;
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_drover-gateway");
 
 pub fn statement(purpose: Purpose, text: &str) -> Statement {
-    Statement { text: text.to_owned(), purpose, on_failure: None, origins: Vec::new() }
+    Statement { text: text.to_owned(), purpose, on_failure: None, expects: Vec::new(), origins: Vec::new() }
 }
 
 pub fn work(text: &str) -> Statement {

@@ -1,0 +1,279 @@
+//! Queries that plain Hive gets wrong, refuses, or cannot compile in time.
+
+use serde_json::json;
+
+use crate::flow::{Flow, declared, outputs};
+
+fn sample() -> Flow {
+    let mut flow = Flow::new();
+    flow.read("t", "id int, g string, v int", "1\ta\t10\n2\ta\t\\N\n3\tb\t30\n4\t\\N\t40\n");
+    flow
+}
+
+fn joined(kind: &str, on: &str, columns: &[&str]) -> Flow {
+    let mut flow = sample();
+    flow.node(
+        "j",
+        "join",
+        json!({ "inputs": ["t", "t"], "aliases": ["a", "b"], "type": kind, "on": on, "columns": outputs(columns) }),
+    );
+    flow
+}
+
+#[test]
+fn outer_and_anti_joins_keep_their_rows() {
+    assert_eq!(
+        joined("left", "a.id = b.id", &["a.id", "b.v"]).filter("f", "v IS NULL").store("out").result(),
+        [r"2|\N"]
+    );
+    assert_eq!(joined("anti", "a.g = b.g", &["id"]).store("out").result(), ["4"]);
+    assert_eq!(joined("anti", "a.g <=> b.g AND a.id <> b.id", &["id"]).store("out").result(), ["3", "4"]);
+    assert_eq!(joined("semi", "a.v > b.v OR a.v IS NULL", &["id"]).store("out").result(), ["2", "3", "4"]);
+}
+
+#[test]
+fn a_join_of_a_bigint_and_text_compares_every_digit() {
+    let mut flow = Flow::new();
+    flow.read("n", "big bigint", "9007199254740993\n7\n").read("s", "word string", "9007199254740992\n007\n");
+    assert_eq!(
+        flow.node("j", "join", json!({ "inputs": ["n", "s"], "on": "big = word" })).store("out").result(),
+        ["7|007"]
+    );
+}
+
+#[test]
+fn expressions_that_vectorized_hive_gets_wrong() {
+    let mut flow = Flow::new();
+    flow.read(
+        "t",
+        "n int, zero int, none int, wide decimal(32,4), tax decimal(15,2), d date, s string, padded string, c char(4)",
+        "2147483647\t0\t\\N\t100.25\t0.08\t2024-05-17\treport_1\t 1\tab\n",
+    );
+    let right = [
+        ("n + 1 > 0", "false"),
+        ("wide * (1 + tax)", "108.270000"),
+        ("CAST(wide AS decimal(3,1))", r"\N"),
+        ("trunc(d, 'MM')", "2024-05-01"),
+        (r"s LIKE 'report\\_%'", "true"),
+        ("CAST(padded AS int)", "1"),
+        ("n DIV zero", r"\N"),
+        ("0 NOT BETWEEN 1 AND none", "true"),
+        ("c = 'ab'", "true"),
+        ("CAST(n AS bigint) > wide / 3.0D", "true"),
+        ("from_unixtime(zero)", "1970-01-01 08:00:00"),
+        ("NULL", r"\N"),
+        ("substr(concat('😀', s), 1, 2)", "😀r"),
+    ];
+    flow.json["timeZone"] = "Asia/Shanghai".into();
+    for invalid in ["fail", "null"] {
+        flow.json["nodes"]["t"]["invalid"] = invalid.into();
+        for (index, (expr, _)) in right.iter().enumerate() {
+            flow.select(&format!("e{index}"), &[&format!("{expr} AS v")])
+                .with(json!({ "inputs": ["t"] }))
+                .store(&format!("out{index}"));
+        }
+        flow.run();
+        for (index, (expr, value)) in right.iter().enumerate() {
+            assert_eq!(flow.rows(&format!("out{index}")), [*value], "{expr}");
+        }
+    }
+}
+
+#[test]
+fn zero_and_minus_zero_are_one_group() {
+    let mut flow = Flow::new();
+    flow.read("t", "x double", "0.0\n-0.0\n").node(
+        "g",
+        "groupBy",
+        json!({ "keys": ["x"], "columns": outputs(&["abs(x) AS x", "count(*) AS n"]) }),
+    );
+    assert_eq!(flow.store("out").result(), ["0.0|2"]);
+}
+
+#[test]
+fn a_random_column_has_one_value_wherever_it_is_used() {
+    let mut flow = sample();
+    flow.select("keyed", &["id", "uuid() AS u", "rand() AS r", "INTERVAL '36' HOUR AS span"]);
+    let columns = outputs(&["a.r = b.r AS same", "DATE '2024-01-01' + a.span AS later"]);
+    flow.node(
+        "j",
+        "join",
+        json!({ "inputs": ["keyed", "keyed"], "aliases": ["a", "b"], "on": "a.u = b.u", "columns": columns }),
+    );
+    assert_eq!(flow.store("out").result(), ["true|2024-01-02 12:00:00"; 4]);
+}
+
+#[test]
+fn a_sort_reaches_the_files() {
+    let many_reducers = json!({ "settings": { "mapreduce.job.reduces": 3 } });
+    let mut flow = sample();
+    flow.node("sorted", "sortBy", json!({ "orderBy": [{ "expr": "-v" }] })).node(
+        "three",
+        "limit",
+        json!({ "count": 3 }),
+    );
+    flow.filter("some", "id <> 3")
+        .select("ids", &["id * 2 AS v"])
+        .store("out")
+        .node("reducers", "set", many_reducers)
+        .run();
+    assert_eq!(flow.rows("out"), ["8", "2"]);
+
+    let mut flow = sample();
+    flow.node("sorted", "sortBy", json!({ "clusterBy": ["v"] })).select("ids", &["id"]).store("out").run();
+    assert_eq!(flow.rows("out"), ["2", "1", "3", "4"]);
+}
+
+#[test]
+fn groups_by_expressions_constants_and_nothing() {
+    let grouped = |keys: &[&str], columns: &[&str], having: &str| {
+        sample()
+            .select("tagged", &["*", "1 AS one"])
+            .node("g", "groupBy", json!({ "keys": keys, "columns": outputs(columns), "having": having }))
+            .store("out")
+            .result()
+    };
+    assert_eq!(grouped(&["id % 2", "one"], &["id % 2 + one AS id", "sum(v) AS v"], "v > 0 AND id = 2"), ["2|40"]);
+    assert_eq!(grouped(&["g"], &["upper(g) AS g", "count(*) AS n"], "g = 'a' AND max(id) > 1"), ["A|2"]);
+    assert_eq!(grouped(&[], &["'all' AS label"], ""), ["all"]);
+    assert_eq!(grouped(&[], &["count(*) AS n"], "count(*) > avg(id)"), ["4"]);
+    assert_eq!(grouped(&[], &["percentile_cont(0.5) WITHIN GROUP (ORDER BY id DESC) AS m"], ""), ["2.5"]);
+}
+
+#[test]
+fn a_union_loses_no_value_and_makes_no_subfolder() {
+    let flow = |first: &str, value: &str| {
+        let mut flow = Flow::new();
+        flow.read("a", &format!("v {first}"), value)
+            .read("b", "v double", "0.5")
+            .node("all", "unionAll", json!({ "inputs": ["a", "b"] }))
+            .store("out");
+        flow
+    };
+    assert_eq!(flow("bigint", "40").result(), ["0.5", "40.0"]);
+    flow("bigint", "9007199254740993").fails("all", &["9007199254740993"]);
+    let mut appended = flow("int", "40");
+    appended.json["nodes"]["all"]["columns"] = declared("v string");
+    appended.with(json!({ "mode": "append" })).run();
+    assert_eq!(appended.result(), ["0.5", "0.5", "40", "40"]);
+}
+
+#[test]
+fn strict_mode_lets_the_checks_through() {
+    let mut flow = Flow::new();
+    flow.file("in/d=a/f", "2\n1\n")
+        .read_at("t", "in", "id int")
+        .with(json!({ "partitionKeys": declared("d string") }))
+        .filter("day", "d = 'a'");
+    flow.node("sorted", "sortBy", json!({ "orderBy": [{ "expr": "id" }] }))
+        .node("top", "limit", json!({ "count": 1 }))
+        .filter("odd", "id = 1");
+    flow.store("out").with(json!({ "table": "${id}", "partitionKeys": declared("d string") }));
+    assert_eq!(
+        flow.node("careful", "set", json!({ "settings": { "hive.mapred.mode": "strict" } })).result(),
+        ["1|d=a"]
+    );
+}
+
+#[test]
+fn long_and_doubling_chains_compile_on_hive() {
+    let mut flow = sample();
+    for step in 0..100 {
+        flow.select(&format!("s{step}"), &["id", "if(v > 1, v, 1) + 1 AS v"]).filter(&format!("w{step}"), "v > 0");
+    }
+    for step in 0..9 {
+        let before = if step == 0 { "w99".into() } else { format!("u{}", step - 1) };
+        flow.node(&format!("u{step}"), "unionAll", json!({ "inputs": [before, before] }));
+    }
+    flow.node("total", "groupBy", json!({ "columns": outputs(&["count(*) AS n", "max(v) AS v"]) }));
+    assert_eq!(flow.store("out").result(), ["2048|140"]);
+}
+
+#[test]
+fn wide_unions_and_many_joins_stay_within_tezs_counters() {
+    let mut flow = Flow::new();
+    let names: Vec<String> = (0..13).map(|index| format!("t{index}")).collect();
+    names.iter().for_each(|name| _ = flow.read(name, "id int", "1\n").with(json!({ "invalid": "null" })));
+    flow.node("j", "unionAll", json!({ "inputs": names }));
+    for (step, name) in names[..8].iter().enumerate() {
+        let before = if step == 0 { "j".into() } else { format!("j{}", step - 1) };
+        flow.node(
+            &format!("j{step}"),
+            "join",
+            json!({ "inputs": [before, name], "type": "full", "on": format!("{before}.id = {name}.id") }),
+        );
+    }
+    flow.node("total", "groupBy", json!({ "columns": outputs(&["count(*) AS n", "count(DISTINCT id) AS ids"]) }))
+        .store("out");
+    assert_eq!(
+        flow.node("shuffle", "set", json!({ "settings": { "hive.auto.convert.join": false } })).result(),
+        ["13|1"]
+    );
+}
+
+#[test]
+fn functions_are_declared_or_left_to_hive() {
+    let class = |name: &str| format!("org.apache.hadoop.hive.ql.udf.{name}");
+    let mut flow = sample();
+    flow.node(
+        "g",
+        "groupBy",
+        json!({ "keys": ["g"], "columns": outputs(&["backwards(concat(g, '!')) AS g", "total(v) + 1 AS v"]) }),
+    )
+    .store("out");
+    let functions = json!([{ "name": "backwards", "class": class("UDFReverse") }, { "name": "total", "class": class("generic.GenericUDAFSum"), "returns": "bigint" }]);
+    assert_eq!(flow.node("udfs", "set", json!({ "functions": functions })).result(), ["!a|11", "!b|31", r"\N|41"]);
+    sample()
+        .select("typo", &["no_such_function(id) AS x"])
+        .filter("later", "true")
+        .store("out")
+        .fails("typo", &["no_such_function"]);
+}
+
+#[test]
+fn text_stays_text_under_the_gateway_and_under_beeline() {
+    let mut flow = Flow::new();
+    let odd = "it's \"so\"; -- /* ${env:HOME} \\";
+    flow.json["name"] = format!("{odd}\n!quit").into();
+    flow.json["parameters"]["odd"] = json!({ "type": "string", "default": odd });
+    flow.read("select", "date string, a.b:c int, x;'y int", "d\t1\t2\n")
+        .with(json!({ "note": format!("{odd}\rDROP TABLE x;") }));
+    let columns = [
+        "${odd} AS 名",
+        "'<${odd}' AS input__file__name",
+        r"'$${odd} -- \u0001\uD83D\uDE00' AS From",
+        "`a.b:c` + `X;'y` AS a`b",
+        "`date`",
+    ];
+    flow.select("节点; 'one'", &columns)
+        .with(json!({ "note": odd }))
+        .node("order", "sortBy", json!({ "orderBy": [{ "expr": "`a``b`" }] }))
+        .store("out");
+    let expected = [format!("{odd}|<{odd}|${{odd}} -- \u{1}😀|3|d")];
+    assert_eq!(flow.result(), expected);
+    std::fs::remove_dir_all(flow.path("out")).unwrap();
+    assert!(flow.passes_beeline());
+    assert_eq!(flow.rows("out"), expected);
+    assert!(!flow.file("in/select/data", "d\tbad\t2\n").passes_beeline());
+    assert_eq!(flow.rows("out"), expected);
+}
+
+#[test]
+fn keywords_name_columns_and_nodes() {
+    let keywords = "date time user real some qualify application convert ddl force leading prepare year day limit semi sort cluster key value";
+    for words in keywords.split(' ').collect::<Vec<_>>().chunks(10) {
+        let mut flow = Flow::new();
+        flow.read(
+            "t",
+            &words.iter().map(|word| format!("{word} int")).collect::<Vec<_>>().join(", "),
+            &vec!["1"; words.len()].join("\t"),
+        );
+        flow.with(json!({ "invalid": "null" }));
+        for word in words {
+            flow.select(word, &[&format!("`{word}` * `{word}` AS {word}"), "*"]);
+            flow.json["nodes"][word]["columns"][1]["except"] = json!([word]);
+            flow.filter(&format!("{word}_1"), &format!("`{word}`.`{word}` = 1"));
+        }
+        assert_eq!(flow.store("out").result(), [vec!["1"; words.len()].join("|")]);
+    }
+}

@@ -1,0 +1,112 @@
+//! One sandbox for all tests, and the ways to run things on it.
+
+use std::path::PathBuf;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use drover_compiler::{Checked, Document, Options, check};
+use drover_protocol::*;
+use drover_testkit::Gateway;
+use serde_json::Value;
+
+pub static GATEWAY: LazyLock<Gateway> = LazyLock::new(|| {
+    let programs: PathBuf = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().into();
+    Gateway::sandbox(programs.join("drover-gateway"))
+});
+
+pub fn is_thorough() -> bool {
+    std::env::var_os("DROVER_THOROUGH").is_some()
+}
+
+pub fn seed() -> u64 {
+    std::env::var("DROVER_SEED").map_or(1, |seed| seed.parse().unwrap())
+}
+
+pub type Rows = Vec<Vec<Option<String>>>;
+
+#[derive(Debug, Default)]
+pub struct Run {
+    /// The node and the message.
+    pub failure: Option<(String, String)>,
+    pub published: Vec<String>,
+    /// By step.
+    pub warnings: Vec<(usize, String)>,
+    pub shown: Vec<(usize, Rows)>,
+}
+
+/// Two queries at once break each other on a local Tez, and beeline goes around the gateway's queue.
+pub fn exclusively<T>(work: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
+pub fn run(job: &Job) -> Run {
+    exclusively(|| follow(job))
+}
+
+fn follow(job: &Job) -> Run {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(async {
+        let client = GATEWAY.client();
+        let mut events = client.events(&client.submit(job).await.unwrap());
+        let mut run = Run::default();
+        loop {
+            match events.next().await.unwrap() {
+                Event::Warning { step, message, .. } => run.warnings.push((step, message)),
+                Event::Rows { step, rows, .. } => run.shown.push((step, rows)),
+                Event::Finished { outcome, published } => {
+                    let failure = if let Outcome::Failed(it) = outcome {
+                        Some((it.node.unwrap_or_default(), it.message))
+                    } else {
+                        None
+                    };
+                    return Run { failure, published, ..run };
+                }
+                _ => {}
+            }
+        }
+    })
+}
+
+/// Runs plain HiveQL in one session, whatever fails, and gives each statement's rows or error.
+pub fn attempt(statements: &[impl AsRef<str>]) -> Vec<Result<Rows, String>> {
+    let step = |text: &str| {
+        let purpose =
+            if text.starts_with("SELECT") || text.starts_with("SHOW") { Purpose::Rows } else { Purpose::Work };
+        let statements =
+            vec![Statement { text: text.into(), purpose, on_failure: None, expects: Vec::new(), origins: Vec::new() }];
+        let action = Action::Hive { connection: 0, statements };
+        Step { title: "query".into(), node: None, role: Role::Show, needs: Vec::new(), action }
+    };
+    let mut results = vec![Ok(Rows::new()); statements.len()];
+    if !statements.is_empty() {
+        let steps = statements.iter().map(|text| step(text.as_ref())).collect();
+        let run = run(&Job { version: JOB_VERSION, name: "queries".into(), steps });
+        assert_eq!(run.failure, None);
+        run.shown.into_iter().for_each(|(step, rows)| results[step] = Ok(rows));
+        run.warnings.into_iter().for_each(|(step, message)| results[step] = Err(message));
+    }
+    results
+}
+
+/// The rows of the last statement, unless one fails.
+pub fn query(statements: &[impl AsRef<str>]) -> Result<Rows, String> {
+    attempt(statements).into_iter().try_fold(Rows::new(), |_, result| result)
+}
+
+/// Checks a workflow with these nodes.
+pub fn checked(nodes: Value) -> Checked {
+    check(
+        &Document::parse(&serde_json::json!({ "drover": 1, "nodes": nodes }).to_string()).unwrap(),
+        &Options::default(),
+    )
+}
+
+/// Tries the items together, and halves a batch that fails until the culprits stand alone.
+pub fn in_batches<T, R>(items: &[T], attempt: &impl Fn(&[T]) -> Result<Vec<R>, String>) -> Vec<Result<R, String>> {
+    match attempt(items) {
+        Ok(results) => results.into_iter().map(Ok).collect(),
+        Err(message) if items.len() == 1 => vec![Err(message)],
+        Err(_) => items.chunks(items.len().div_ceil(2)).flat_map(|half| in_batches(half, attempt)).collect(),
+    }
+}

@@ -1,0 +1,101 @@
+//! A stored expression has the value that Hive gives it row by row.
+
+use std::sync::LazyLock;
+
+use serde_json::json;
+
+use crate::expressions::{Group, SAMPLES, check_alone, groups, nodes};
+use crate::sandbox::{Rows, checked, in_batches, is_thorough, query, run, seed};
+
+/// For each expression, its values by `id`.
+fn columns(mut rows: Rows, count: usize) -> Vec<Vec<Option<String>>> {
+    rows.sort();
+    (1..=count).map(|column| rows.iter().map(|row| row[column].clone()).collect()).collect()
+}
+
+fn row_by_row(expressions: &[String], is_aggregate: bool) -> Result<Vec<Vec<Option<String>>>, String> {
+    let (id, grouping) = if is_aggregate { ("id % 3", "GROUP BY id % 3") } else { ("id", "") };
+    let select = format!("SELECT {id}, {} FROM samples {grouping}", expressions.join(", "));
+    Ok(columns(query(&["SET hive.vectorized.execution.enabled=false", select.as_str()])?, expressions.len()))
+}
+
+fn stored(expressions: &[String], is_aggregate: bool) -> Result<Vec<Vec<Option<String>>>, String> {
+    let folder = tempfile::TempDir::with_prefix("values-").unwrap();
+    let mut nodes = nodes(expressions, is_aggregate);
+    nodes["out"] = json!({ "kind": "store", "inputs": ["computed"], "location": folder.path(), "mode": "append", "format": { "escape": "\\" } });
+    let checked = checked(nodes);
+    let mut run = run(&checked.job(true).ok_or_else(|| checked.diagnostics[0].message())?);
+    run.failure.map_or_else(
+        || Ok(columns(run.shown.pop().ok_or(format!("{:?}", run.warnings))?.1, expressions.len())),
+        |(_, message)| Err(message),
+    )
+}
+
+fn same(a: &Option<String>, b: &Option<String>) -> bool {
+    let number = |value: &Option<String>| value.as_ref().filter(|it| it.contains(['.', 'e', 'E']))?.parse::<f64>().ok();
+    let is_long = |value: &Option<String>| value.as_ref().is_some_and(|it| it.len() > 14);
+    a == b || number(a).zip(number(b)).is_some_and(|(x, y)| is_long(a) && (x - y).abs() <= 1e-12 * x.abs())
+}
+
+pub fn disagreements(Group { is_aggregate, expressions }: &Group) -> Vec<String> {
+    let expected = in_batches(expressions, &|batch| row_by_row(batch, *is_aggregate));
+    let (expressions, expected): (Vec<String>, Vec<_>) =
+        expressions.iter().zip(expected).filter_map(|(it, rows)| Some((it.clone(), rows.ok()?))).unzip();
+    let actual = if expressions.is_empty() {
+        Vec::new()
+    } else {
+        in_batches(&expressions, &|batch| stored(batch, *is_aggregate))
+    };
+    let judge = |((expression, expected), actual): ((&String, Vec<_>), Result<Vec<_>, String>)| match actual {
+        Err(message) if message.contains("is an array's only item") => None,
+        Err(message) => Some(format!("FAILS {expression}: {message:.120}")),
+        Ok(actual) => {
+            let (row, (got, wanted)) = actual.iter().zip(&expected).enumerate().find(|(_, (a, b))| !same(a, b))?;
+            Some(format!("VALUE {expression}: row {row} is {got:.40?}, not {wanted:.40?}"))
+        }
+    };
+    expressions.iter().zip(expected).zip(actual).filter_map(judge).collect()
+}
+
+/// Whether the expression gives the same every time, in a size that a table can hold, and is run vectorized.
+fn is_comparable(expression: &str, is_aggregate: bool) -> bool {
+    let changing =
+        ["rand", "uuid", "current_", "unix_timestamp()", "assert_true", "collect_", "histogram", "ngrams", "typeof"];
+    let grows = ["space(", "repeat(", "pad(", "format_number(", "round(", "trunc("]
+        .iter()
+        .any(|name| expression.contains(name))
+        && expression.contains(['j', 'h']);
+    let checked = check_alone(expression, is_aggregate);
+    let is_storable = || {
+        !["void", "unknown", "interval"]
+            .iter()
+            .any(|name| checked.columns("computed")[1].data_type.to_string().contains(name))
+    };
+    !changing.iter().any(|name| expression.contains(name))
+        && !grows
+        && !checked.has_errors()
+        && is_storable()
+        && !checked.draft().text.contains("execution.enabled=false")
+}
+
+#[test]
+fn expressions_have_hives_values() {
+    LazyLock::force(&SAMPLES);
+    let mut random = fastrand::Rng::with_seed(seed());
+    let mut groups = groups();
+    random.shuffle(&mut groups);
+    groups.truncate(if is_thorough() { usize::MAX } else { 20 });
+    let mut all = Vec::new();
+    for mut group in groups {
+        random.shuffle(&mut group.expressions);
+        let size = if group.expressions.len() > 400 { 120 } else { 40 };
+        let comparable = group.expressions.into_iter().filter(|it| is_comparable(it, group.is_aggregate));
+        let expressions: Vec<_> = comparable.take(size).collect();
+        for batch in expressions.chunks(40) {
+            let found = disagreements(&Group { expressions: batch.to_vec(), ..group });
+            found.iter().for_each(|line| println!("{line}"));
+            all.extend(found);
+        }
+    }
+    assert!(all.is_empty(), "{} disagreements", all.len());
+}
