@@ -51,15 +51,13 @@ from_rustup() { has rustup && rustup target add $wasm; }
 
 has_rust() { has cargo && [[ -d $(rustc --print target-libdir --target $wasm 2>/dev/null) ]]; }
 has_wasm_bindgen() { [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $1" ]]; }
-# Older ones break wasm-bindgen's table of references.
-has_wasm_opt() { [[ $(wasm-opt --version 2>/dev/null) =~ [0-9]+ ]] && ((BASH_REMATCH[0] >= 116)); }
 has_jdk() { [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -J-fullversion 2>&1) == *'"17'[.+\"-]* ]]; }
 has_node() { has npm && node -e 'process.exit(process.versions.node.localeCompare("20.11", "en", { numeric: true }) < 0 ? 1 : 0)'; }
 has_python() { python3 -c 'import ensurepip, tomllib' 2>/dev/null; }
 has_chromium() { [[ ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; }
 
 need_rust() {
-  provide rust has_rust "rust=$rust rust-std-$wasm=$rust binaryen" from_rustup \
+  provide rust has_rust "rust=$rust rust-std-$wasm=$rust" from_rustup \
     "install Rust with rustup, then run: rustup target add $wasm"
 }
 
@@ -73,10 +71,6 @@ need_wasm_bindgen() {
 
 install_wasm_bindgen() {
   CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --force --locked --root "$cache/tools" --bin wasm-bindgen "wasm-bindgen-cli@$1"
-}
-
-need_wasm_opt() {
-  provide binaryen has_wasm_opt binaryen false 'install binaryen 116 or later, which has wasm-opt'
 }
 
 need_java() {
@@ -125,7 +119,6 @@ need_wasm_peer() {
 
 x_run() {
   need_rust
-  need_wasm_opt
   need_java
   need_wasm_bindgen
   cargo build --release --package drover --package drover-gateway

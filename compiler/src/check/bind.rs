@@ -211,10 +211,15 @@ impl<'a> Binder<'a> {
         self.cast(ast.span, operands, to)
     }
 
-    pub fn cast(&mut self, span: Span, operands: Vec<Expr>, to: &Type) -> Expr {
+    pub fn cast(&mut self, span: Span, mut operands: Vec<Expr>, to: &Type) -> Expr {
         if !coercion::can_cast(&operands[0].data_type, to) {
             self.report(span, Problem::cannot_cast(&operands[0].data_type, to), None);
         }
-        Expr::new(Kind::Cast, to.clone(), operands)
+        // Hive makes NULL of any complex value that it casts, even to its own type.
+        if to.is(Family::COMPLEX) && operands[0].data_type == *to {
+            operands.remove(0)
+        } else {
+            Expr::new(Kind::Cast, to.clone(), operands)
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bind;
 mod calls;
+mod comparisons;
 mod graph;
 mod lints;
 mod node;

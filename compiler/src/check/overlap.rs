@@ -80,11 +80,7 @@ fn judge(plan: &Plan, store: &Use, other: &Use) -> Verdict {
     let same_table = mine.table.as_ref().zip(theirs.table.as_ref()).is_some_and(|(a, b)| a.may_be(b));
     let same_place = mine.location.is_some() && mine.location == theirs.location;
     let overlaps = store.folder.as_ref().zip(other.folder.as_ref()).is_some_and(|(a, b)| a.overlaps(b));
-    let keys = |storage: &'_ Storage| {
-        storage.schema[storage.width()..].iter().map(|key| key.name.to_lowercase()).collect::<Vec<_>>()
-    };
-    let share_partitions = !mine.partitions.is_empty() && keys(mine) == keys(theirs);
-    let owns_files = |storage: &Storage| storage.managed && storage.drop_at_end;
+    let share_partitions = !mine.partitions.is_empty() && keys(mine).eq(keys(theirs));
     let clash = Verdict::Clash(if overlaps { "location" } else { "table" });
     if !same_table && !overlaps {
         return Verdict::Apart;
@@ -99,11 +95,26 @@ fn judge(plan: &Plan, store: &Use, other: &Use) -> Verdict {
     }
     if precedes(plan, store.node, other.node) {
         Verdict::Apart
-    } else if theirs.location.is_none() || same_place && share_partitions && !owns_files(mine) {
+    } else if theirs.location.is_none() || writes_partitions_of(mine, theirs) && !(mine.managed && mine.drop_at_end) {
         Verdict::Rewrites
     } else {
         clash
     }
+}
+
+fn keys(storage: &Storage) -> impl Iterator<Item = String> {
+    storage.schema[storage.width()..].iter().map(|key| key.name.to_lowercase().into())
+}
+
+/// Whether a Store writes whole partitions of a source: by its table, by its folder, or by a partition's folder.
+fn writes_partitions_of(store: &Storage, source: &Storage) -> bool {
+    let below = match (&store.location, &source.location) {
+        (Some(inner), Some(outer)) => inner.segments.strip_prefix(&outer.segments[..]),
+        _ => Some(&[][..]),
+    };
+    let key_of = |segment: &EcoString| segment.split_once('=').map_or(String::new(), |(key, _)| key.to_lowercase());
+    !source.partitions.is_empty()
+        && below.is_some_and(|below| below.iter().map(key_of).chain(keys(store)).eq(keys(source)))
 }
 
 /// Whether `later` needs `earlier`, however indirectly.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ecow::EcoString;
+use ecow::{EcoString, eco_format};
 
 use crate::check::{Node, Place, Rest, Scope};
 use crate::diagnostic::{Edit, Problem, nearest};
@@ -167,26 +167,28 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// Reports names that appear twice.
+    /// Reports names that appear twice, and renames the repeats so that later nodes do not report them again.
     pub fn finish(mut self, node: &mut Node) -> Self {
-        let is_short = self.list.len() <= 8;
-        let schema: Option<Schema> = (!is_short).then(|| self.list.iter().cloned().collect());
-        let mut reported = None;
-        for (index, (column, &place)) in self.list.iter().zip(&self.places).enumerate() {
-            let is_repeat = match &schema {
-                Some(schema) => schema.find(&column.name) != Some(index),
-                None => self.list[..index].iter().any(|other| same_name(&other.name, &column.name)),
+        let schema: Option<Schema> = (self.list.len() > 8).then(|| self.list.iter().cloned().collect());
+        let mut last_reported = None;
+        for (index, &place) in self.places.iter().enumerate() {
+            let name = &self.list[index].name;
+            let is_first = match &schema {
+                Some(schema) => schema.find(name) == Some(index),
+                None => !self.list[..index].iter().any(|other| same_name(&other.name, name)),
             };
-            // All that one `*` repeats is one mistake.
-            if is_repeat
-                && reported.replace(std::ptr::from_ref(place.value)) != Some(std::ptr::from_ref(place.value))
-                && !self.may_repeat
-            {
-                let named = if place.get("name").is_set() { place.get("name") } else { place };
-                node.report().add(named, Problem::duplicate_column(&column.name));
+            if is_first {
+                continue;
             }
+            // All that one `*` repeats is one mistake.
+            let item = Some(std::ptr::from_ref(place.value));
+            if std::mem::replace(&mut last_reported, item) != item && !self.may_repeat {
+                let named = if place.get("name").is_set() { place.get("name") } else { place };
+                node.report().add(named, Problem::duplicate_column(name));
+            }
+            self.list[index].name = eco_format!("{name}_{}", index + 1);
         }
-        if node.report().is_malformed || node.report().is_muted || reported.is_some() {
+        if node.report().is_malformed || node.report().is_muted || last_reported.is_some() {
             self.rest = Rest::Lost;
         }
         self

@@ -58,6 +58,12 @@ fn lower(node: &mut Node) -> Relation {
         node.report().add(place, Problem::misplaced_glob());
     }
 
+    if storage.location.iter().filter_map(|location| location.segments.last()).any(|name| name.starts_with(['_', '.']))
+    {
+        let place = node.field("location");
+        node.report().add(place, Problem::hidden_location());
+    }
+
     // A managed table owns its data, so it gets a copy.
     let copy = (storage.managed && has_location).then(|| {
         let format = Format { header: false, may_be_default: true, ..storage.format.clone() };

@@ -29,7 +29,7 @@ fn lower(node: &mut Node) -> Relation {
     let is_declared = node.field("columns").is_set();
     let (columns, rest) = if is_declared { declared(node) } else { widened(node) };
     let schema: Schema = columns.iter().cloned().collect();
-    let mut branches = Vec::new();
+    let (mut branches, mut miscast) = (Vec::new(), std::collections::BTreeSet::new());
     for (place, (name, input)) in node.field("inputs").items().zip(node.inputs) {
         node.require_all_columns(input.rest);
         let input = node.unordered(input);
@@ -56,7 +56,10 @@ fn lower(node: &mut Node) -> Relation {
         }
         let exprs = columns.iter().map(|column| {
             let value = input.find(&column.name).map_or_else(Expr::broken, |index| input.column(index));
-            if column.data_type != Type::Unknown && !coercion::can_cast(&value.data_type, &column.data_type) {
+            if column.data_type != Type::Unknown
+                && !coercion::can_cast(&value.data_type, &column.data_type)
+                && miscast.insert(&column.name)
+            {
                 node.report()
                     .add(place, Problem::column_cannot_cast(&column.name, &value.data_type, &column.data_type));
             }

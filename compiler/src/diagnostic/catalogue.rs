@@ -213,6 +213,7 @@ catalogue! {
     Error bad_table_name(name) "`{name}` cannot name a table." "Write `name` or `database.name`, with letters, digits and underscores.";
     Error bad_table_column(name) "`{name}` cannot name a column of a table or a partition key." "Use letters, digits and underscores.";
     Error bad_location(path) "`{path}` is not a full path to a folder or a file." "Begin it with `/` or a scheme such as `hdfs://`.";
+    Error hidden_location() "Hadoop does not read a file or a folder whose name begins with `_` or `.`." "Rename it.";
     Error misplaced_glob() "This location cannot have the wildcards `*`, `?`, `[` or `{`." "Only a Read with no external table and no partition keys takes a glob.";
     Error separators_clash(what) "With {what} as it is, the fields could not be told apart." "Separators and the escape differ from each other and from line breaks, the escape is no letter or digit, and the null text holds no separator.";
     Error interval_not_stored(name) "Column `{name}` is an interval, which a table cannot hold." "Cast it to string.";

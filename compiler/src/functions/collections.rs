@@ -1,4 +1,6 @@
-use ecow::eco_format;
+use std::collections::BTreeSet;
+
+use ecow::{EcoString, eco_format};
 
 use super::vocabulary::*;
 use crate::syntax::is_plain_word;
@@ -68,5 +70,7 @@ fn named_struct(operands: &[Expr]) -> Option<Type> {
         let name = pair[0].as_text().filter(|name| is_plain_word(name))?;
         Some((name.to_lowercase().into(), pair.get(1)?.data_type.clone()))
     };
-    operands.chunks(2).map(field).collect::<Option<Vec<_>>>().map(Type::record)
+    let fields: Vec<(EcoString, Type)> = operands.chunks(2).map(field).collect::<Option<_>>()?;
+    let names: BTreeSet<_> = fields.iter().map(|(name, _)| name.clone()).collect();
+    (names.len() == fields.len()).then(|| Type::record(fields))
 }

@@ -15,7 +15,7 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("month(date)", PART_OF, INT, "The month, from 1 to 12."),
     scalar("weekofyear(date)", &[MOMENT], INT, "The ISO week."),
     scalar("day(date)", PART_OF, INT, "The day of the month.").or(&["dayofmonth"]),
-    scalar("dayofweek(date)", &[MOMENT], INT, "1 for Sunday, up to 7 for Saturday."),
+    scalar("dayofweek(date)", &[MOMENT], INT, "1 for Sunday, up to 7 for Saturday.").needing(Needs::RowByRowOnText),
     scalar("hour(timestamp)", PART_OF, INT, "The hour."),
     scalar("minute(timestamp)", PART_OF, INT, "The minute."),
     scalar("second(timestamp)", PART_OF, INT, "The second."),

@@ -2,9 +2,8 @@ use super::vocabulary::*;
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[
-    scalar("if(condition, then, else)", &[TRUTH, ANY, ANY], |operands| branch_type(operands[1..].iter()).ok(), "`then` if the condition is true, and `else` if it is false or null."),
-    scalar("coalesce(value, ...)", &[ANY], first_known, "The first value that is not null."),
-    scalar("nvl(value, ...)", &[ANY], |operands| common(operands), "The first value that is not null."),
+    scalar("if(condition, then, else)", &[TRUTH, ANY, ANY], |operands| common(&operands[1..]), "`then` if the condition is true, and `else` if it is false or null."),
+    scalar("coalesce(value, ...)", &[ANY], |operands| common(operands), "The first value that is not null.").or(&["nvl"]),
     scalar("nullif(value, other)", &[SCALAR, SCALAR], null_if, "Null if the two are equal, and else the first."),
     scalar("isnull(value)", &[ANY], BOOLEAN, "Whether it is null."),
     scalar("isnotnull(value)", &[ANY], BOOLEAN, "Whether it is not null."),
@@ -12,7 +11,7 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("least(value, other, ...)", &[SCALAR], extreme, "The smallest. Null if any is null."),
     scalar("assert_true(condition)", &[TRUTH], |_| Some(Type::Void), "Fails the run where it is evaluated on a condition that is not true.").changing(Stability::PerStatement),
     scalar("hash(value, ...)", &[ANY], INT, "Hive's hash of the values."),
-    scalar("murmur_hash(value, ...)", &[ANY], INT, "The Murmur3 hash that Hive buckets by."),
+    scalar("murmur_hash(value, ...)", &[ANY], INT, "The Murmur3 hash that Hive buckets by.").needing(Needs::RowByRow),
     scalar("md5(bytes)", &[of(TEXTUAL.family.or(Family::BINARY))], STRING, "The MD5 digest, in hex."),
     scalar("sha1(bytes)", &[of(TEXTUAL.family.or(Family::BINARY))], STRING, "The SHA-1 digest, in hex.").or(&["sha"]),
     scalar("sha2(bytes, bits)", &[BYTES, constant(SMALL)], STRING, "The SHA-2 digest of 224, 256, 384 or 512 bits, in hex."),
@@ -34,24 +33,6 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("reflect(class, method, ...)", &[TEXT, TEXT, SCALAR], STRING, "Calls a Java method.").or(&["java_method"]).changing(Stability::PerCall),
     scalar("reflect2(value, method, ...)", &[SCALAR, constant(TEXT), SCALAR], UNKNOWN, "Calls a Java method of the value.").changing(Stability::PerCall),
 ];
-
-/// The type of CASE, `if` and `coalesce`, or else the type so far and the result that does not go with it.
-pub fn branch_type<'a>(results: impl Iterator<Item = &'a Expr> + Clone) -> Result<Type, (Type, &'a Expr)> {
-    let [has_decimal, has_text] =
-        [Family::DECIMAL, Family::TEXT].map(|it| results.clone().any(|result| result.data_type.is(it)));
-    results.into_iter().try_fold(Type::Void, |so_far, result| {
-        let own = match &result.data_type {
-            number if has_text && number.is(Family::NUMBER) && result.is_written_out() => Type::String,
-            _ if has_decimal => result.beside_decimal(),
-            other => other.clone(),
-        };
-        coercion::common(&so_far, &own).ok_or((so_far, result))
-    })
-}
-
-fn first_known(operands: &[Expr]) -> Option<Type> {
-    if operands[0].is_written_out() { common(operands) } else { branch_type(operands.iter()).ok() }
-}
 
 /// Hive wants both from one group of types.
 fn null_if(operands: &[Expr]) -> Option<Type> {

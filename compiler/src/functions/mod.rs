@@ -11,7 +11,6 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-pub(crate) use general::branch_type;
 pub(crate) use numbers::arithmetic;
 pub(crate) use text::joined_text;
 
@@ -77,6 +76,8 @@ pub(crate) enum Needs {
     TimeZone,
     /// Its vectorized form gives other results.
     RowByRow,
+    /// The same, but only for an argument that is text.
+    RowByRowOnText,
 }
 
 impl PartialEq for Function {

@@ -19,7 +19,7 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("cbrt(number)", &[NUMBER], DOUBLE, "The cube root."),
     scalar("exp(number)", &[NUMERIC], DOUBLE, "e to that power."),
     scalar("ln(number)", &[NUMERIC], DOUBLE, "The natural logarithm. Null at or below zero."),
-    scalar("log(base[, number])", &[NUMERIC, NUMERIC], DOUBLE, "The logarithm to a base. With one argument it is `ln`."),
+    scalar("log(base[, number])", &[NUMERIC, NUMERIC], DOUBLE, "The logarithm to a base. With one argument it is `ln`.").needing(Needs::RowByRow),
     scalar("log10(number)", &[NUMERIC], DOUBLE, "The logarithm to base 10."),
     scalar("log2(number)", &[NUMERIC], DOUBLE, "The logarithm to base 2."),
     scalar("factorial(n)", &[SMALL], BIGINT, "n! for n from 0 to 20, and else null."),
@@ -49,7 +49,7 @@ pub const FUNCTIONS: &[Function] = &[
 /// The type of `a OP b`.
 pub fn arithmetic(operation: Arithmetic, operands: &[Expr]) -> Option<Type> {
     let (a, b) = (&operands[0], &operands[1]);
-    if operands.iter().any(|operand| operand.data_type.is(Family::DECIMAL) && !operand.is_written_out()) {
+    if operands.iter().any(|operand| operand.data_type.is(Family::DECIMAL)) {
         coercion::arithmetic(operation, &a.beside_decimal(), &b.beside_decimal())
     } else {
         coercion::arithmetic(operation, &a.data_type, &b.data_type)
@@ -58,7 +58,7 @@ pub fn arithmetic(operation: Arithmetic, operands: &[Expr]) -> Option<Type> {
 
 fn positive_remainder(operands: &[Expr]) -> Option<Type> {
     match arithmetic(Arithmetic::Remainder, operands)? {
-        Type::Decimal(..) => super::branch_type(operands.iter()).ok(),
+        Type::Decimal(..) => coercion::common(&operands[0].beside_decimal(), &operands[1].beside_decimal()),
         other => Some(other),
     }
 }

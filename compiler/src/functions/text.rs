@@ -31,7 +31,7 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("reverse(text)", &[TEXTUAL], STRING, "Backwards."),
     scalar("repeat(text, count)", &[TEXTUAL, SMALL], STRING, "That many times over."),
     scalar("space(count)", &[SMALL], STRING, "That many spaces."),
-    scalar("split(text, regex)", &[SCALAR, REGEX], STRINGS, "The parts between the matches."),
+    scalar("split(text, regex)", &[SCALAR, role(SCALAR, Role::Regex)], STRINGS, "The parts between the matches."),
     scalar("regexp_extract(text, regex[, group])", &[TEXTUAL, REGEX, SMALL], STRING, "A group of the first match, the first by default. Empty if there is none."),
     scalar("regexp_replace(text, regex, replacement)", &[TEXTUAL, REGEX, TEXTUAL], STRING, "With each match replaced. `$1` is the first group."),
     scalar("printf(format, ...)", &[TEXT, SCALAR], STRING, "Formats values as Java does."),

@@ -50,7 +50,7 @@ impl Printer<'_> {
     /// A column as the expressions of operator `id` number them. A Scan's are its own, as its table has them.
     pub fn column(&mut self, id: OperatorId, column: usize, floor: Precedence) {
         match &self.layout.plan.operators[id].op {
-            Op::Scan(source) => _ = self.sql.push(&super::read::partition_key(source, column)),
+            Op::Scan(source) => _ = self.sql.push(&super::fields::partition_key(source, column)),
             _ => self.origin(self.layout.input_origin(id, column), floor),
         }
     }

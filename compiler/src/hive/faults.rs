@@ -1,9 +1,9 @@
-//! Expressions that vectorized Hive 4.0.1 gets wrong. Its row-by-row result is the right one.
+//! Expressions that Hive 4.0.1 gets wrong when it vectorizes or optimizes them, and what it must be told.
 
 use super::settings::{Setting, Settings};
 use crate::functions::Needs;
 use crate::plan::{Expr, Kind};
-use crate::syntax::Operator;
+use crate::syntax::{Comparison, Operator};
 use crate::types::{Family, Type};
 
 /// Closes the `trim(` that [`cast_needs_trim`] asks for.
@@ -29,10 +29,20 @@ pub fn note_settings(expr: &Expr, settings: &mut Settings) {
     let involves =
         |test: fn(&Type) -> bool| test(&expr.data_type) || expr.operands.iter().any(|operand| test(&operand.data_type));
     if involves(|it| it.is(Family::DECIMAL) || *it == Type::Unknown) {
-        settings.add(Setting::NoDecimal64);
+        // Decimals of up to 18 digits take a fast path that shifts digits, gives 0 or crashes, in too many ways to list.
+        // No setting keeps the results of casts and operators off it.
+        let only_passes_on = expr.is_aggregate() || matches!(expr.kind, Kind::Operator(Operator::Is { .. }));
+        if expr.reads_columns() {
+            settings.add(if only_passes_on { Setting::NoDecimal64 } else { Setting::RowByRow });
+        }
     }
     if involves(|it| *it == Type::TimestampLocal) {
         settings.add(Setting::TimeZone);
+    }
+    match expr.kind {
+        Kind::Operator(Operator::Compare(Comparison::Same)) => settings.add(Setting::NoConstantPropagation),
+        Kind::Operator(Operator::And | Operator::Or) if may_be_range(expr) => settings.add(Setting::NoRangeRewrite),
+        _ => {}
     }
     let may_overflow = match &expr.kind {
         Kind::Operator(operator) => {
@@ -51,18 +61,45 @@ pub fn note_settings(expr: &Expr, settings: &mut Settings) {
         Needs::Nothing => {}
         Needs::TimeZone => settings.add(Setting::TimeZone),
         Needs::RowByRow if expr.reads_columns() => settings.add(Setting::RowByRow),
-        Needs::RowByRow => {}
+        Needs::RowByRowOnText if expr.operands[0].data_type.fits(Family::TEXT) => settings.add(Setting::RowByRow),
+        Needs::RowByRow | Needs::RowByRowOnText => {}
     }
 }
 
 fn needs(expr: &Expr) -> Needs {
     match &expr.kind {
+        Kind::Call { function, .. }
+            if function.name() == "substr"
+                && expr.operands.get(2).and_then(Expr::as_integer).is_some_and(|length| length < 0) =>
+        {
+            Needs::RowByRow
+        }
         Kind::Call { function, .. } => function.needs,
+        Kind::Operator(Operator::Index) if matches!(&expr.operands[0].data_type, Type::Map(entry) if entry.0 != expr.operands[1].data_type) => {
+            Needs::RowByRow
+        }
         Kind::Operator(Operator::Like { .. })
             if expr.operands[1].as_text().is_some_and(|pattern| pattern.contains('\\')) =>
         {
             Needs::RowByRow
         }
+        // Row by row, a double that is too large stops at the largest int. Vectorized, it wraps.
+        Kind::Cast if expr.data_type.is(Family::INT) && expr.operands[0].data_type.is(Family::FLOATING) => {
+            Needs::RowByRow
+        }
         _ => Needs::Nothing,
     }
+}
+
+/// Whether two terms bound something, and a bound can be null.
+fn may_be_range(connective: &Expr) -> bool {
+    use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
+    let (mut bounds, mut has_variable_bound) = (0, false);
+    connective.has(&mut |part| {
+        if matches!(part.kind, Kind::Operator(Operator::Compare(Less | LessOrEqual | Greater | GreaterOrEqual))) {
+            bounds += 1;
+            has_variable_bound |= !part.operands.iter().any(Expr::is_written_out);
+        }
+        bounds > 1 && has_variable_bound
+    })
 }

@@ -126,12 +126,19 @@ fn is_known_safe(plan: &Plan, output: OperatorId, column: usize, format: &Format
     }
 }
 
-/// An array whose only item is null or empty is written just as a null or an empty array is.
-fn lone_item(value: &str, data_type: &Type) -> Option<String> {
-    let Type::Array(item) = data_type else { return None };
-    let is_blank =
-        if item.is(Family::TEXT) { format!("coalesce({value}[0], '') = ''") } else { format!("{value}[0] IS NULL") };
-    Some(format!("size({value}) = 1 AND {is_blank}"))
+/// A lone item that is null or empty is written just as a null or an empty value around it is, and a null key is not read.
+fn lost_null(value: &str, data_type: &Type) -> Option<String> {
+    match data_type {
+        Type::Array(item) if item.is(Family::TEXT) => {
+            Some(format!("size({value}) = 1 AND coalesce({value}[0], '') = ''"))
+        }
+        Type::Array(_) => Some(format!("size({value}) = 1 AND {value}[0] IS NULL")),
+        Type::Map(_) => Some(format!("size({value}) > 0 AND sort_array(map_keys({value}))[0] IS NULL")),
+        Type::Struct(fields) if fields.len() == 1 => {
+            Some(format!("{value} IS NOT NULL AND {value}.{} IS NULL", quote_name(&fields[0].0)))
+        }
+        _ => None,
+    }
 }
 
 /// The columns of an output that need a guard.
@@ -141,7 +148,7 @@ pub fn columns(plan: &Plan, id: OperatorId) -> SmallVec<[usize; 8]> {
         let data_type = &storage.schema[column].data_type;
         match column.checked_sub(storage.width()) {
             Some(key) => storage.partitions[key].is_none() && data_type.is(Family::TEXT),
-            None if matches!(data_type, Type::Array(_)) => true,
+            None if lost_null("", data_type).is_some() => true,
             None => !is_always_safe(data_type, &storage.format, 0) && !is_known_safe(plan, id, column, &storage.format),
         }
     };
@@ -169,10 +176,10 @@ fn case(node: &str, storage: &Storage, column: usize, value: &str) -> String {
     let all = conditions(value, data_type, &storage.format, 0, false)
         .unwrap_or_default()
         .into_iter()
-        .chain(lone_item(value, data_type));
+        .chain(lost_null(value, data_type));
     let holds = "holds a separator, a line break or the null text";
     let words = match data_type.is(Family::COMPLEX) {
-        true => fault(node, format_args!("A value in column {name} {holds}, or is an array's only item and blank.")),
+        true => fault(node, format_args!("A value in column {name} {holds}, or is a null that would be lost.")),
         false => {
             let words = fault(
                 node,

@@ -2,18 +2,22 @@
 
 mod expr;
 mod faults;
+mod fields;
 mod fit;
+mod glob;
 mod hazards;
 mod layout;
 mod names;
 mod query;
 mod read;
 mod read_check;
+mod select;
 mod settings;
 mod sql;
 mod staging;
 mod steps;
 mod store;
+mod table_checks;
 mod tables;
 
 use drover_protocol::{self as protocol, Action, JOB_VERSION, Job, Origin};
@@ -25,7 +29,7 @@ use crate::plan::Plan;
 use crate::{Lines, Script};
 use sql::Sql;
 
-/// Delimited text has a separator for each level of a complex type, and Hive has eight of them.
+/// Each level of a complex type takes a separator of its own, a map two, and Hive has seven for them.
 pub const DEEPEST_TEXT_TYPE: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

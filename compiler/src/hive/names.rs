@@ -77,7 +77,7 @@ impl<'a> Names<'a> {
         Self { plan, taken, numbers: HashMap::default(), fingerprint: OnceCell::new() }
     }
 
-    fn unique(&mut self, wish: &str) -> EcoString {
+    pub fn unique(&mut self, wish: &str) -> EcoString {
         let mut name = EcoString::from(wish);
         while !self.taken.insert(folded(&name).as_ref().into()) {
             let number = self.numbers.entry(wish.into()).or_insert(1);

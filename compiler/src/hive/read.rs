@@ -4,14 +4,15 @@ use drover_protocol::Role;
 use ecow::EcoString;
 
 use super::expr::Printer;
+use super::fields::{self, Fields};
 use super::settings::Setting;
-use super::sql::{Sql, Text, joined, verbatim};
+use super::sql::{Sql, Text};
 use super::steps::{Builder, Statement, When};
-use super::tables::{self, Definition};
-use super::{fit, names, read_check};
-use crate::plan::{Format, Location, NULL_PARTITION, NodeId, OperatorId, Source, Storage};
+use super::tables::Definition;
+use super::{glob, names, read_check, table_checks};
+use crate::plan::{Location, NodeId, OperatorId, Source, Storage};
 use crate::syntax::{Precedence, quote_name};
-use crate::types::{Family, Type, literal};
+use crate::types::Family;
 
 /// The SELECT that turns a table's rows into a source's.
 pub struct Scan {
@@ -42,37 +43,6 @@ impl Scan {
     }
 }
 
-/// How the fields of text files are taken. A strict Read must tell an empty line from a row of nulls.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fields {
-    /// As plain Hive does, with the declared types.
-    Typed,
-    /// As text, with no null text, so that only a missing field is null.
-    Raw,
-    /// As one array for each line. With an escape, only Hive's reader can tell the null text from a value.
-    Listed,
-    /// As text, but for complex and binary ones, which only Hive's reader can take apart.
-    Mixed,
-}
-
-impl Fields {
-    pub fn of(source: &Source) -> Self {
-        let storage = &source.storage;
-        match storage.format.escape {
-            _ if !source.strict => Self::Typed,
-            _ if storage.width() == 1 || storage.schema.iter().any(|column| is_opaque(&column.data_type)) => {
-                Self::Mixed
-            }
-            Some(_) => Self::Listed,
-            None => Self::Raw,
-        }
-    }
-}
-
-fn is_opaque(data_type: &Type) -> bool {
-    data_type.is(Family::COMPLEX | Family::BINARY)
-}
-
 pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
     let (node, storage) = (builder.plan.operators[id].node, &source.storage);
     let is_live = builder.layout.usage.is_live(id);
@@ -87,9 +57,11 @@ pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
         }
         _ => None,
     };
-    builder.step(node, "Read ", if storage.location.is_some() { Role::Prepare } else { Role::Check }, statements);
+    let step =
+        builder.step(node, "Read ", if storage.location.is_some() { Role::Prepare } else { Role::Check }, statements);
     if let Some(table) = storage.table.as_ref().filter(|_| storage.drop_at_end) {
-        builder.drop_at_end(node, table, storage.location.is_some(), When::AfterAllStores);
+        let when = step.filter(|_| storage.location.is_some()).map_or(When::AfterAllStores, When::After);
+        builder.drop_at_end(node, table, storage.location.is_some(), when);
     }
     let Some(table) = table.filter(|_| is_live) else { return };
     let partition_filter = builder.layout.partition_filters[id].as_ref().map(|filter| {
@@ -109,12 +81,15 @@ pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
         builder.settings.add(Setting::PlainComplexValues);
     }
     let name = |column: usize| quote_name(&names::column(&storage.schema, column));
-    let columns =
-        builder.layout.usage.columns(id).map(|column| (value(source, column, &name(column)), name(column))).collect();
+    let fields = Fields::of(source);
+    let named_value = |column: usize| (fields::value(source, fields, column, &name(column)), name(column));
+    let columns = builder.layout.usage.columns(id).map(named_value).collect();
     // Hive prunes partitions by itself, but cannot see the filters beyond a temporary table.
     let pruning = partition_filter.filter(|_| builder.layout.is_staged.contains(&true));
-    let filters =
-        [is_row(source), storage.location.as_ref().and_then(glob_filter), pruning].into_iter().flatten().collect();
+    let filters = [fields::is_row(source), storage.location.as_ref().and_then(glob::filter), pruning]
+        .into_iter()
+        .flatten()
+        .collect();
     let scan = Scan { table, columns, filters };
     if scan.is_plain() {
         builder.from_names[id] = scan.table.clone();
@@ -126,23 +101,16 @@ fn check_table(builder: &Builder, id: OperatorId, storage: &Storage, out: &mut V
     let (Some(table), node) = (&storage.table, &builder.plan.nodes[builder.plan.operators[id].node].name) else {
         return;
     };
-    let types = tables::check_types(node, table, storage, false);
+    let types = table_checks::check_types(node, table, storage, false);
     out.extend(types.map(|check| {
         check.why(
             "The workflow was checked with these types. A pattern that cannot compile stops the run with its words.",
         )
     }));
-    let later = builder.plan.targets().filter(|(output, target)| {
-        *output > id && target.storage.table != storage.table && target.storage.partitions.is_empty()
-    });
-    let folders = joined(
-        later.filter_map(|(_, target)| target.storage.location.as_ref()).take(100).map(tables::lies_in),
-        "\n  OR ",
-    );
-    if !folders.is_empty() {
-        let check = tables::check_place(node, table, folders, "lies where this workflow stores");
-        out.push(check.why("A store must not replace the files of a source.").purpose(drover_protocol::Purpose::Work));
-    }
+    let later = builder.targets.iter().filter(|(output, _)| *output > id).map(|(_, target)| &target.storage);
+    let folders =
+        later.filter(|it| it.table != storage.table && it.partitions.is_empty()).filter_map(|it| it.location.as_ref());
+    out.extend(table_checks::check_apart(node, table, folders, "lies where this workflow stores"));
 }
 
 /// Checks that the files are there, and lays tables over them. Gives the one to read.
@@ -155,11 +123,7 @@ fn define(
     out: &mut Vec<Statement>,
 ) -> EcoString {
     let storage = &source.storage;
-    let scratch = builder.scratch.get_or_insert_with(|| {
-        let name = builder.names.temporary(node, "_probe");
-        out.push(Statement::new(format!("CREATE TEMPORARY TABLE {name} (line STRING) STORED AS TEXTFILE")));
-        name
-    });
+    let scratch = builder.scratch.get_or_insert_with(|| builder.names.unique("drover_scratch"));
     let probe = Statement::new(format!(
         "EXPLAIN LOAD DATA INPATH {} INTO TABLE {scratch}",
         Text(format_args!("{location}{{/,/}}"))
@@ -173,40 +137,7 @@ fn define(
     if !is_live {
         return EcoString::new();
     }
-    let mut definition = Definition::of(storage);
-    let (fields, width) = (Fields::of(source), storage.width());
-    for (index, (_, data_type, comment)) in definition.columns.iter_mut().enumerate() {
-        *comment = None;
-        if index >= width || fields != Fields::Typed && !is_opaque(data_type) {
-            *data_type = Type::String;
-        }
-    }
-    match fields {
-        Fields::Raw => definition.format.null = "\n".into(),
-        Fields::Listed => definition = lines(storage, storage.format.header),
-        _ => {}
-    }
-    over_files(builder, node, "_text", &definition, location, out)
-}
-
-/// The source with each line as an array `f` of its fields.
-pub fn lines(storage: &Storage, skips_header: bool) -> Definition<'static> {
-    let keys = (storage.width()..storage.schema.len())
-        .map(|key| (names::column(&storage.schema, key).as_ref().into(), Type::String, None));
-    let columns = [(list_name(storage), Type::array(Type::String), None)].into_iter().chain(keys).collect();
-    let item_separator = storage.format.field_separator;
-    let format = Format {
-        field_separator: '\n',
-        item_separator,
-        key_separator: '\r',
-        header: skips_header,
-        ..storage.format.clone()
-    };
-    Definition { columns, partition_keys: storage.partitions.len(), format }
-}
-
-pub fn list_name(storage: &Storage) -> EcoString {
-    crate::check::unused_name("f", &storage.schema[storage.width()..])
+    over_files(builder, node, "_text", &Fields::of(source).definition(storage), location, out)
 }
 
 pub fn over_files(
@@ -238,82 +169,4 @@ pub fn over_files(
             .why("Only this way can a table lie on a single file."),
     );
     table
-}
-
-/// Hive has no globs, so the table lies on the folder above, and this picks the files.
-pub fn glob_filter(location: &Location) -> Option<String> {
-    location.glob_base()?;
-    let path = Location { root: "".into(), ..location.clone() }.to_string();
-    let (mut regex, mut choices, mut is_in_class) = (String::from("^[^/]*(//[^/]*)?"), 0, false);
-    for c in path.chars() {
-        let part = match c {
-            '!' if regex.ends_with('[') && is_in_class => "^",
-            '^' if regex.ends_with('[') && is_in_class => "^",
-            '-' if is_in_class => "-",
-            ']' if is_in_class => "]",
-            '[' if !is_in_class => "[",
-            _ if is_in_class => &verbatim(&c.to_string()),
-            '*' => "[^/]*",
-            '?' => "[^/]",
-            '{' => "(",
-            ',' if choices > 0 => "|",
-            '}' if choices > 0 => ")",
-            _ => &verbatim(&c.to_string()),
-        };
-        regex.push_str(part);
-        choices += i32::from(part == "(") - i32::from(part == ")");
-        is_in_class = part == "[" || is_in_class && part != "]";
-    }
-    Some(format!("INPUT__FILE__NAME RLIKE {}", Text(regex + "(/|$)")))
-}
-
-/// A partition key's value. The null partition's name is not a value, though Hive reads it as one for text.
-pub fn partition_key(source: &Source, column: usize) -> String {
-    let storage = &source.storage;
-    let (name, data_type) = (quote_name(&names::column(&storage.schema, column)), &storage.schema[column].data_type);
-    match data_type {
-        _ if data_type.is(Family::TEXT) => fit::from_text(&format!("nullif({name}, '{NULL_PARTITION}')"), data_type),
-        _ if storage.location.is_some() => fit::from_text(&name, data_type),
-        _ => name.into(),
-    }
-}
-
-fn value(source: &Source, column: usize, name: &str) -> String {
-    let storage = &source.storage;
-    let (data_type, null) = (&storage.schema[column].data_type, &storage.format.null);
-    let may_be_value = || {
-        data_type.is(Family::TEXT)
-            || literal::normalize(null, data_type).is_some()
-            || null.contains(|c: char| c.is_ascii_digit())
-            || null.trim().parse::<f64>().is_ok()
-    };
-    match Fields::of(source) {
-        _ if column >= storage.width() => partition_key(source, column),
-        Fields::Typed => name.into(),
-        Fields::Mixed if is_opaque(data_type) => name.into(),
-        Fields::Raw if may_be_value() => fit::from_text(&format!("nullif({name}, {})", Text(null)), data_type),
-        Fields::Raw | Fields::Mixed => fit::from_text(name, data_type),
-        Fields::Listed => fit::from_text(&format!("{}[{column}]", list_name(storage)), data_type),
-    }
-}
-
-/// A condition that only an empty line fails, once each other line is known to have all its fields.
-fn is_row(source: &Source) -> Option<String> {
-    let storage = &source.storage;
-    let name = |column: usize| quote_name(&names::column(&storage.schema, column));
-    match Fields::of(source) {
-        _ if storage.width() < 2 => None,
-        Fields::Typed => None,
-        Fields::Raw => Some(format!("{} IS NOT NULL", name(1))),
-        Fields::Listed => Some(format!("size({}) > 1", list_name(storage))),
-        Fields::Mixed => {
-            let first = match storage.schema[0].data_type {
-                Type::Struct(_) => None,
-                Type::Array(_) | Type::Map(_) => Some(format!("size({}) <> 0", name(0))),
-                _ => Some(format!("coalesce(length({}), 1) > 0", name(0))),
-            };
-            let others = (1..storage.width()).map(|column| format!("{} IS NOT NULL", name(column)));
-            Some(format!("({})", joined(first.into_iter().chain(others), " OR ")))
-        }
-    }
 }

@@ -2,10 +2,10 @@
 
 use drover_protocol::{Purpose, Role};
 
-use super::read::{self, Fields};
+use super::fields::{self, Fields};
 use super::sql::{Text, excerpt, fault, joined, verbatim};
 use super::steps::{Builder, Statement};
-use super::{fit, names};
+use super::{fit, glob, names, read};
 use crate::plan::{Format, NULL_PARTITION, OperatorId, Source, Storage};
 use crate::syntax::quote_name;
 use crate::types::{Family, Type};
@@ -14,8 +14,8 @@ pub fn check(builder: &mut Builder, id: OperatorId, source: &Source, partition_f
     let (node, storage) = (builder.plan.operators[id].node, &source.storage);
     let Some(location) = &storage.location else { return };
     let mut statements = Vec::new();
-    let table = read::over_files(builder, node, "_lines", &read::lines(storage, false), location, &mut statements);
-    let f = read::list_name(storage);
+    let table = read::over_files(builder, node, "_lines", &fields::lines(storage, false), location, &mut statements);
+    let f = fields::list_name(storage);
     let (width, usage) = (storage.width(), &builder.layout.usage);
 
     // Each is a condition and the words for it. The first that holds decides, and NULL lets the line pass.
@@ -23,7 +23,7 @@ pub fn check(builder: &mut Builder, id: OperatorId, source: &Source, partition_f
     let pass = |condition: String| (condition, "NULL".to_string());
     let is_key = |column: &usize| *column >= width;
     let bad_keys: Vec<_> = usage.columns(id).filter(is_key).filter_map(|key| bad_key(storage, key)).collect();
-    cases.extend(read::glob_filter(location).map(|matches| pass(format!("NOT ({matches})"))));
+    cases.extend(glob::filter(location).map(|matches| pass(format!("NOT ({matches})"))));
     cases.extend(bad_keys.iter().cloned());
     cases.extend(partition_filter.map(|filter| pass(format!("({filter}) IS NOT TRUE"))));
     cases.extend(storage.format.header.then(|| pass("BLOCK__OFFSET__INSIDE__FILE = 0".into())));
@@ -49,7 +49,7 @@ pub fn check(builder: &mut Builder, id: OperatorId, source: &Source, partition_f
             "BLOCK__OFFSET__INSIDE__FILE = 0 AND {found} <> {}",
             Text(declared.to_lowercase().replace(['"', ' '], ""))
         );
-        let is_read = read::glob_filter(location).map_or(String::new(), |matches| format!(" AND {matches}"));
+        let is_read = glob::filter(location).map_or(String::new(), |matches| format!(" AND {matches}"));
         condition = format!("({condition}\n  OR {differs}{is_read})");
         select = format!(
             "concat('The header of ', INPUT__FILE__NAME, ' is ', {line}, {}) AS warning",

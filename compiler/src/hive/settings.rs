@@ -11,6 +11,9 @@ use crate::syntax::quote_name;
 pub enum Setting {
     TimeZone,
     NoAntiJoinRewrite,
+    PlainMapJoins,
+    NoRangeRewrite,
+    NoConstantPropagation,
     CheckedIntegers,
     NoDecimal64,
     PlainComplexValues,
@@ -45,10 +48,13 @@ impl Settings {
 
 /// Those that right rows depend on are needed, and the others hints.
 #[rustfmt::skip]
-const TABLE: [(Setting, &str, &str, Purpose, &str); 11] = [
+const TABLE: [(Setting, &str, &str, Purpose, &str); 14] = [
     (Setting::NoAntiJoinRewrite, "hive.auto.convert.anti.join", "false", Purpose::NeededSetting, "Hive turns some outer joins into anti joins, and loses rows."),
+    (Setting::PlainMapJoins, "hive.vectorized.execution.mapjoin.native.enabled", "false", Purpose::NeededSetting, "The fastest map join loses rows where one follows another on repeated keys."),
+    (Setting::NoRangeRewrite, "hive.optimize.point.lookup", "false", Purpose::NeededSetting, "Hive turns two comparisons into a BETWEEN, which is null whenever a bound is."),
+    (Setting::NoConstantPropagation, "hive.optimize.constant.propagation", "false", Purpose::NeededSetting, "Beside <=>, Hive may drop a test for null."),
     (Setting::CheckedIntegers, "hive.vectorized.use.checked.expressions", "true", Purpose::NeededSetting, "Without this, an integer that overflows wraps in some places and not in others."),
-    (Setting::NoDecimal64, "hive.vectorized.input.format.supports.enabled", "none", Purpose::NeededSetting, "The fast path for short decimals computes 0 for some products, and garbles some casts."),
+    (Setting::NoDecimal64, "hive.vectorized.input.format.supports.enabled", "none", Purpose::NeededSetting, "Keeps short decimals off a fast path that gives wrong values."),
     (Setting::PlainComplexValues, "hive.vectorized.use.vector.serde.deserialize", "false", Purpose::NeededSetting, "The fast reader of text takes an empty array or map for one with a null in it."),
     (Setting::InnerSorts, "hive.remove.orderby.in.subquery", "false", Purpose::NeededSetting, "Without this, Hive drops a SORT BY that is not the last thing in its statement."),
     (Setting::FlatUnions, "hive.tez.union.flatten.subdirectories", "true", Purpose::NeededSetting, "Without this, the files of a union lie in subfolders."),

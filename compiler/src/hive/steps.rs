@@ -10,7 +10,7 @@ use super::names::Names;
 use super::settings::{self, Setting, Settings};
 use super::sql::Sql;
 use super::{Goal, read, store};
-use crate::plan::{NodeId, Op, OperatorId, Plan};
+use crate::plan::{NodeId, Op, OperatorId, Plan, Source, Target};
 
 pub struct Statement {
     pub sql: Sql,
@@ -74,11 +74,16 @@ pub struct Builder<'a> {
     pub plan: &'a Plan,
     pub layout: &'a Layout<'a>,
     pub names: Names<'a>,
+    pub sources: Vec<(OperatorId, &'a Source)>,
+    /// Those that are sound.
+    pub targets: Vec<(OperatorId, &'a Target)>,
     /// What FROM calls each operator that is a table or a step, quoted if need be.
     pub from_names: Vec<EcoString>,
     /// The table that each Scan reads.
     pub scans: foldhash::HashMap<OperatorId, read::Scan>,
     pub settings: Settings,
+    /// In the statement that is being printed.
+    pub joins: usize,
     pub leftovers: Vec<Leftover>,
     /// The nodes whose note is in the script.
     pub is_noted: Vec<bool>,
@@ -95,9 +100,12 @@ pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
         plan,
         layout,
         names: Names::new(plan),
+        sources: plan.sources().collect(),
+        targets: plan.targets().filter(|(id, _)| layout.usage.is_live(*id)).collect(),
         from_names: vec![EcoString::new(); plan.operators.len()],
         scans: Default::default(),
         settings: Settings::default(),
+        joins: 0,
         leftovers: Vec::new(),
         is_noted: vec![false; plan.nodes.len()],
         scratch: None,
@@ -108,7 +116,7 @@ pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
     for (id, operator) in plan.operators.iter().enumerate().skip(1) {
         operators_of[operator.node].push(id);
     }
-    let mut targets = None;
+    let mut destinations = None;
     for &node in plan.order.iter().filter(|&&node| plan.nodes[node].is_sound) {
         builder.inherit_frontier(node);
         for &id in &operators_of[node] {
@@ -121,9 +129,9 @@ pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
                 continue;
             }
             // Every target is checked before the first row is written anywhere.
-            let targets = targets.get_or_insert_with(|| store::prepare_all(&mut builder));
+            let destinations = destinations.get_or_insert_with(|| store::prepare_all(&mut builder));
             match (op.target(), op) {
-                (Some(target), _) => store::publish(&mut builder, id, target, &targets[&id], goal == Goal::Show),
+                (Some(target), _) => store::publish(&mut builder, id, target, &destinations[&id], goal == Goal::Show),
                 (_, Op::Output { .. }) => builder.query_step(id, "Not stored yet: ", Role::Show, "", ""),
                 _ => builder.stage(id),
             }
@@ -211,6 +219,9 @@ impl Builder<'_> {
         for statement in &mut statements {
             statement.node.into_iter().for_each(|node| self.add_note(node, statement));
         }
+        let scratch =
+            self.scratch.iter().map(|name| format!("CREATE TEMPORARY TABLE {name} (line STRING) STORED AS TEXTFILE"));
+        statements.extend(scratch.map(Statement::new));
         if !statements.is_empty() {
             for step in &mut self.steps {
                 step.needs.iter_mut().for_each(|need| *need += 1);
@@ -220,7 +231,13 @@ impl Builder<'_> {
             }
             self.steps.insert(
                 0,
-                Step { title: "Settings".into(), node: None, role: Role::Prepare, needs: Vec::new(), statements },
+                Step {
+                    title: "Open the session".into(),
+                    node: None,
+                    role: Role::Prepare,
+                    needs: Vec::new(),
+                    statements,
+                },
             );
         }
         self.steps

@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use super::settings::Setting;
 use super::sql::{Text, fault, joined};
 use super::steps::{Builder, Statement, When};
-use super::tables::{self, Definition};
+use super::table_checks::{self, check_location};
+use super::tables::Definition;
 use crate::plan::{Location, Mode, NodeId, Op, OperatorId, Storage, TableName, Target};
 use crate::syntax::quote_name;
 
@@ -23,8 +24,7 @@ pub struct Destination {
 }
 
 pub fn prepare_all(builder: &mut Builder) -> HashMap<OperatorId, Destination> {
-    let live = builder.plan.targets().filter(|(id, _)| builder.layout.usage.is_live(*id));
-    live.collect::<Vec<_>>().into_iter().map(|(id, target)| (id, prepare(builder, id, target))).collect()
+    builder.targets.clone().into_iter().map(|(id, target)| (id, prepare(builder, id, target))).collect()
 }
 
 fn prepare(builder: &mut Builder, id: OperatorId, target: &Target) -> Destination {
@@ -59,7 +59,7 @@ fn prepare(builder: &mut Builder, id: OperatorId, target: &Target) -> Destinatio
 fn must_be_empty(node: &str, from: &str, place: impl std::fmt::Display) -> Statement {
     let words = fault(node, format_args!("There is already data in {place}, such as "));
     let advice = "'. To replace it or add to it, change the mode from create to overwrite or append.'";
-    let check = tables::guard(from, format_args!("concat({words}, INPUT__FILE__NAME, {advice})\nLIMIT 1"));
+    let check = table_checks::guard(from, format_args!("concat({words}, INPUT__FILE__NAME, {advice})\nLIMIT 1"));
     check.why("The mode is create. Any row makes a pattern that cannot compile, which stops the run with these words.")
 }
 
@@ -76,36 +76,19 @@ fn named_table(
     out.push(Definition::of(storage).create(keywords, table, storage.location.as_ref()));
     let why =
         "An older table stays as it is, and INSERT goes by position and casts without a word. So check its columns.";
-    out.extend(tables::check_types(node, table, storage, true).map(|check| check.why(why)));
-    out.extend(tables::check_order(node, table, storage));
+    out.extend(table_checks::check_types(node, table, storage, true).map(|check| check.why(why)));
+    out.extend(table_checks::check_order(node, table, storage));
     out.extend(check_location(node, storage));
-    out.push(tables::check_format(table, storage));
-    let earlier = plan
-        .sources()
-        .filter(|(scan, source)| *scan < id && source.storage.partitions.is_empty() && storage.location.is_none());
-    let folders = joined(
-        earlier.filter_map(|(_, source)| source.storage.location.as_ref()).take(100).map(tables::lies_in),
-        "\n  OR ",
-    );
-    if !folders.is_empty() {
-        out.push(
-            tables::check_place(node, table, folders, "lies on files that this workflow reads")
-                .why("A store must not replace the files of a source."),
-        );
+    out.push(table_checks::check_format(table, storage));
+    if storage.location.is_none() {
+        let earlier = builder.sources.iter().filter(|(scan, _)| *scan < id).map(|(_, source)| &source.storage);
+        let folders = earlier.filter(|it| it.partitions.is_empty()).filter_map(|it| it.location.as_ref());
+        out.extend(table_checks::check_apart(node, table, folders, "lies on files that this workflow reads"));
     }
     if target.mode == Mode::Create {
         out.push(must_be_empty(node, &written_part(&table.to_string(), storage), format_args!("table {table}")));
     }
     table.to_string().into()
-}
-
-fn check_location(node: &str, storage: &Storage) -> Option<Statement> {
-    let (table, location) = (storage.table.as_ref()?, storage.location.as_ref()?);
-    let condition = format_args!("NOT ({})", tables::lies_in(location));
-    Some(
-        tables::check_place(node, table, condition, format_args!("exists, and does not lie at {location}"))
-            .why("An older table may lie elsewhere."),
-    )
 }
 
 fn static_keys(storage: &Storage) -> impl Iterator<Item = String> {

@@ -68,6 +68,15 @@ impl Expr {
         Self::leaf(Kind::Null, Type::Unknown)
     }
 
+    /// Whether it is NULL written out.
+    pub fn is_null(&self) -> bool {
+        if self.kind == Kind::Cast {
+            self.operands[0].is_null()
+        } else {
+            self.kind == Kind::Null && self.data_type == Type::Void
+        }
+    }
+
     pub fn is_broken(&self) -> bool {
         self.has(&mut |part| part.kind == Kind::Null && part.data_type == Type::Unknown)
     }
@@ -128,7 +137,7 @@ impl Expr {
         }
     }
 
-    /// Whether it is a literal, perhaps with a sign or a cast, which is as far as Hive folds before it types.
+    /// Whether it is a literal, perhaps with a sign or a cast.
     pub fn is_written_out(&self) -> bool {
         match self.kind {
             Kind::Cast | Kind::Operator(Operator::Negate) => self.operands[0].is_written_out(),

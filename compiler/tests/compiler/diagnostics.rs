@@ -173,7 +173,7 @@ fn mistakes_in_a_component() {
         (json!({ "kind": "sortBy", "orderBy": columns(&["7"]) }), "no-such-position n.orderBy[0].expr"),
         (json!({ "kind": "unionAll" }), "union-lacks-column n.inputs[1]"),
         (
-            json!({ "kind": "unionAll", "columns": [{ "name": "shop", "type": "date" }], "inputs": ["sales", "sales"] }),
+            json!({ "kind": "unionAll", "columns": [{ "name": "shop", "type": "date" }] }),
             "column-cannot-cast n.inputs[0]",
         ),
         (json!({ "kind": "read", "location": "/x" }), "missing-field n.columns"),
@@ -202,9 +202,8 @@ fn mistakes_in_a_component() {
         ),
         (json!({ "kind": "set", "settings": { "a": "1; DROP TABLE x" } }), "unquotable n.settings.a"),
     ];
-    for (node, expected) in cases {
-        assert_eq!(found(node.clone(), json!({})).join("\n"), expected, "{node}");
-    }
+    let results = cases.into_iter().map(|(node, expected)| (found(node, json!({})).join("\n"), expected));
+    assert_eq!(results.filter(|(found, expected)| found != expected).collect::<Vec<_>>(), []);
 }
 
 #[test]
@@ -232,6 +231,11 @@ fn a_store_keeps_off_sources_and_other_stores() {
     assert_eq!(found(stored(), read("/logs/*.csv", json!([]))), ["never-stored r."]);
     assert_eq!(found(stored(), read("/logs", json!(["n"]))), ["never-stored r."]);
     assert_eq!(found(json!({ "kind": "store", "table": "shops", "mode": "overwrite" }), json!({})), [""; 0]);
+
+    let mut daily = read("/logs", json!([]));
+    daily["r"]["partitionKeys"] = json!([{ "name": "d", "type": "int" }]);
+    assert_eq!(found(json!({ "kind": "store", "location": "/logs/d=1" }), daily.clone()), ["never-stored r."]);
+    assert_eq!(found(json!({ "kind": "store", "location": "/logs" }), daily), ["store-overlaps-source n.location"]);
 }
 
 #[test]

@@ -130,7 +130,7 @@ fn a_script_has_only_the_settings_that_it_needs() {
     assert_eq!(settings(select(&[("from_unixtime(id)", "x")])), ["hive.local.time.zone"]);
     assert_eq!(
         settings(
-            json!({ "kind": "join", "type": "anti", "inputs": ["sales", "shops"], "on": "sales.shop = shops.shop" })
+            json!({ "kind": "join", "type": "anti", "inputs": ["sales", "shops"], "on": "sales.shop = shops.shop", "columns": [{ "expr": "id" }] })
         ),
         ["hive.auto.convert.anti.join"]
     );

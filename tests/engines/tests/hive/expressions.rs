@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{checked, query};
 
 #[rustfmt::skip]
-const COLUMNS: [(&str, &str, [&str; 8]); 21] = [
+const COLUMNS: [(&str, &str, [&str; 8]); 23] = [
     ("i", "int", ["1", "-7", "0", "12", "3", "\\N", "64", "2"]),
     ("s", "string", ["abc", " 12 ", "", "a_b%c", "-7.9", "\\N", "北京 é😀x", "2021-03-31"]),
     ("x", "double", ["1.5", "-2.5", "0.0", "1.0E10", "0.125", "\\N", "-0.75", "1234567.25"]),
@@ -27,6 +27,8 @@ const COLUMNS: [(&str, &str, [&str; 8]); 21] = [
     ("v", "varchar(5)", ["abc", "12", "\\N", "", "a b ", "北京", "true", "1.5"]),
     ("c", "char(3)", ["ab", "abc", "", "\\N", "12", "é", " a", "0"]),
     ("w", "decimal(38,18)", ["1.5", "0.0001", "-99999999999999999999.5", "0", "2.345", "7", "\\N", "0.000000000000000001"]),
+    ("k", "decimal(6,3)", ["3.125", "0.002", "-999.999", "\\N", "0.000", "12.500", "1.000", "-0.010"]),
+    ("q", "decimal(15,0)", ["7", "-300", "999999999999999", "0", "1", "25", "\\N", "1000"]),
     ("j", "int", ["2147483647", "-2147483648", "5", "0", "\\N", "1000000", "-1", "2"]),
     ("z", "string", ["2021-02-30", "2020-01-02 03:04:05", "2020-1-2", "x", "\\N", "1969-12-31 23:59:59.5", "", "2024-12-30"]),
     ("g", "array<string>", ["b;a", "x;\\N", "", "\\N", "abc", "a;a", "é;z", "1;2"]),
@@ -151,4 +153,20 @@ pub fn groups() -> Vec<Group> {
     let only = std::env::var("DROVER_ONLY").unwrap_or_default();
     groups.retain(|group| only.split('#').any(|part| group.expressions.iter().any(|it| it.starts_with(part))));
     groups
+}
+
+/// Numbers of every type, two or three operators deep. Hive has a fast path for many pairs of types.
+pub fn nested_arithmetic(random: &mut fastrand::Rng, depth: u32) -> String {
+    #[rustfmt::skip]
+    const FORMS: [&str; 22] = [
+        "(@ + #)", "(@ - #)", "(@ * #)", "(@ + #)", "(@ - #)", "(@ * #)", "(@ / #)", "(@ % #)", "-(@)", "abs(@)", "round(@, 1)", "floor(@)",
+        "coalesce(@, #)", "if(@ < #, @, #)", "if(@ = #, 1, 0)", "if(@ >= 1.5, #, 2)", "if(@ IN (1, 1.5, 7), 1, 0)", "if(@ BETWEEN 0 AND 3.2, 1, 0)",
+        "greatest(@, #)", "CAST(@ AS decimal(8,1))", "CAST(@ AS bigint)", "CAST(@ AS double)",
+    ];
+    if depth == 0 {
+        return random.choice(["m", "k", "q", "m", "k", "w", "y", "h", "i", "l", "3", "0.25", "100"]).unwrap().into();
+    }
+    let [a, b] = [depth - 1, random.u32(..depth)].map(|depth| nested_arithmetic(random, depth));
+    let [a, b] = if random.bool() { [a, b] } else { [b, a] };
+    random.choice(FORMS).unwrap().replace('@', &a).replace('#', &b)
 }

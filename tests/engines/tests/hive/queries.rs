@@ -32,6 +32,27 @@ fn outer_and_anti_joins_keep_their_rows() {
 }
 
 #[test]
+fn joins_in_a_row_keep_repeated_keys() {
+    let mut flow = Flow::new();
+    flow.read("t", "a int, k int", "10\t1\n2\t1\n").node("kept", "limit", json!({ "count": 2 }));
+    let pairs = json!({ "inputs": ["kept", "kept"], "aliases": ["l", "r"], "on": "l.k = r.k", "columns": outputs(&["l.k AS j"]) });
+    flow.node("pairs", "join", pairs).node("triples", "join", json!({ "inputs": ["pairs", "kept"], "on": "j = k" }));
+    assert_eq!(flow.store("out").result().len(), 8);
+}
+
+#[test]
+fn null_bounds_and_null_safe_tests_keep_their_meaning() {
+    assert_eq!(
+        sample().filter("f", "NOT (id >= 3 AND id <= v)").select("ids", &["id"]).store("out").result(),
+        ["1", "2"]
+    );
+    assert_eq!(
+        sample().filter("f", "v <=> v AND v <= v").select("ids", &["id"]).store("out").result(),
+        ["1", "3", "4"]
+    );
+}
+
+#[test]
 fn a_join_of_a_bigint_and_text_compares_every_digit() {
     let mut flow = Flow::new();
     flow.read("n", "big bigint", "9007199254740993\n7\n").read("s", "word string", "9007199254740992\n007\n");
@@ -59,6 +80,16 @@ fn expressions_that_vectorized_hive_gets_wrong() {
         ("n DIV zero", r"\N"),
         ("0 NOT BETWEEN 1 AND none", "true"),
         ("c = 'ab'", "true"),
+        ("round(100 + tax, 1)", "100.1"),
+        ("CAST(zero + 2 AS tinyint) / CAST(tax AS decimal(4,2))", "25.000000"),
+        ("CASE WHEN n < 0 THEN 1 END <=> 1", "false"),
+        ("substr(s, 2, -1)", ""),
+        ("map('0', s)[zero]", "report_1"),
+        ("n / coalesce(tax, 1)", "26843545587.500000000000000000"),
+        ("1.0 / 3", "0.333333"),
+        ("CAST(n * 4.0D AS int)", "2147483647"),
+        ("s IN (zero, n)", r"\N"),
+        ("tax < true", "true"),
         ("CAST(n AS bigint) > wide / 3.0D", "true"),
         ("from_unixtime(zero)", "1970-01-01 08:00:00"),
         ("NULL", r"\N"),

@@ -21,7 +21,8 @@ struct Table {
 }
 
 #[derive(Clone)]
-struct Formula(String, Rc<dyn Fn(&[Option<i64>]) -> Option<i64>>);
+struct Formula(String, Rc<Evaluate>);
+type Evaluate = dyn Fn(&[Option<i64>]) -> Option<i64>;
 
 fn binary(a: Formula, symbol: &str, b: Formula, apply: fn(Option<i64>, Option<i64>) -> Option<i64>) -> Formula {
     Formula(format!("({} {symbol} {})", a.0, b.0), Rc::new(move |row| apply(a.1(row), b.1(row))))
@@ -211,12 +212,12 @@ fn add_node(random: &mut Rng, flow: &mut Flow, tables: &[Table]) -> Table {
     let other = &tables[random.usize(..tables.len())];
     let input = if random.u32(..5) > 0 { &tables[tables.len() - 1] } else { other };
     let (rows, is_ordered) = match random.u32(..12) {
-        0..3 if input.is_ordered && random.bool() => {
+        0 | 1 | 5 if input.is_ordered && random.bool() => {
             let count = random.usize(..9);
             flow.node(&name, "limit", json!({ "inputs": [input.name], "count": count }));
             (input.rows.iter().take(count).cloned().collect(), true)
         }
-        0..2 => {
+        0 | 1 => {
             let test = condition(random, &NAMES, 2);
             flow.node(&name, "where", json!({ "inputs": [input.name], "condition": test.0 }));
             (input.rows.iter().filter(|row| test.1(row) == Some(1)).cloned().collect(), input.is_ordered)

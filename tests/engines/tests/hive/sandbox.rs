@@ -71,8 +71,11 @@ fn follow(job: &Job) -> Run {
 /// Runs plain HiveQL in one session, whatever fails, and gives each statement's rows or error.
 pub fn attempt(statements: &[impl AsRef<str>]) -> Vec<Result<Rows, String>> {
     let step = |text: &str| {
-        let purpose =
-            if text.starts_with("SELECT") || text.starts_with("SHOW") { Purpose::Rows } else { Purpose::Work };
+        let purpose = if ["SELECT", "SHOW", "EXPLAIN"].iter().any(|verb| text.starts_with(verb)) {
+            Purpose::Rows
+        } else {
+            Purpose::Work
+        };
         let statements =
             vec![Statement { text: text.into(), purpose, on_failure: None, expects: Vec::new(), origins: Vec::new() }];
         let action = Action::Hive { connection: 0, statements };

@@ -85,6 +85,7 @@ fn a_value_that_would_read_back_as_another_fails_and_the_output_stays() {
         ("array(s, 'a,b')", json!({ "itemSeparator": "," })),
         ("map(s, '')", json!({ "null": "" })),
         ("array(nullif(s, 'x'))", json!({})),
+        ("struct(nullif(id, 1))", json!({})),
         (r"named_struct('a', concat(s, '\u0002'))", json!({})),
     ];
     for (value, format) in unfit {

@@ -1,0 +1,130 @@
+//! How the lines of a source's files become typed values.
+
+use ecow::EcoString;
+
+use super::sql::{Text, joined};
+use super::tables::Definition;
+use super::{fit, names};
+use crate::plan::{Format, NULL_PARTITION, Source, Storage};
+use crate::syntax::quote_name;
+use crate::types::{Family, Type, literal};
+
+/// How the fields of text files are taken. A strict Read must tell an empty line from a row of nulls.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fields {
+    /// As plain Hive does, with the declared types.
+    Typed,
+    /// As text, with no null text, so that only a missing field is null.
+    Raw,
+    /// As one array for each line. With an escape, only Hive's reader can tell the null text from a value.
+    Listed,
+    /// As text, but for complex and binary ones, which only Hive's reader can take apart.
+    Mixed,
+}
+
+impl Fields {
+    pub fn of(source: &Source) -> Self {
+        let storage = &source.storage;
+        match storage.format.escape {
+            _ if !source.strict => Self::Typed,
+            _ if storage.width() == 1 || storage.schema.iter().any(|column| is_opaque(&column.data_type)) => {
+                Self::Mixed
+            }
+            Some(_) => Self::Listed,
+            None => Self::Raw,
+        }
+    }
+
+    /// The table that gives the fields so. Partition keys are text, since one bad folder would stop the search for all.
+    pub fn definition(self, storage: &Storage) -> Definition<'_> {
+        let mut definition = Definition::of(storage);
+        let width = storage.width();
+        for (index, (_, data_type, comment)) in definition.columns.iter_mut().enumerate() {
+            *comment = None;
+            if index >= width || self != Self::Typed && !is_opaque(data_type) {
+                *data_type = Type::String;
+            }
+        }
+        match self {
+            Self::Raw => definition.format.null = "\n".into(),
+            Self::Listed => definition = lines(storage, storage.format.header),
+            _ => {}
+        }
+        definition
+    }
+}
+
+fn is_opaque(data_type: &Type) -> bool {
+    data_type.is(Family::COMPLEX | Family::BINARY)
+}
+
+/// The source with each line as an array `f` of its fields.
+pub fn lines(storage: &Storage, skips_header: bool) -> Definition<'static> {
+    let keys = (storage.width()..storage.schema.len())
+        .map(|key| (names::column(&storage.schema, key).as_ref().into(), Type::String, None));
+    let columns = [(list_name(storage), Type::array(Type::String), None)].into_iter().chain(keys).collect();
+    let item_separator = storage.format.field_separator;
+    let format = Format {
+        field_separator: '\n',
+        item_separator,
+        key_separator: '\r',
+        header: skips_header,
+        ..storage.format.clone()
+    };
+    Definition { columns, partition_keys: storage.partitions.len(), format }
+}
+
+pub fn list_name(storage: &Storage) -> EcoString {
+    crate::check::unused_name("f", &storage.schema[storage.width()..])
+}
+
+/// A partition key's value. The null partition's name is not a value, though Hive reads it as one for text.
+pub fn partition_key(source: &Source, column: usize) -> String {
+    let storage = &source.storage;
+    let (name, data_type) = (quote_name(&names::column(&storage.schema, column)), &storage.schema[column].data_type);
+    match data_type {
+        _ if data_type.is(Family::TEXT) => fit::from_text(&format!("nullif({name}, '{NULL_PARTITION}')"), data_type),
+        _ if storage.location.is_some() => fit::from_text(&name, data_type),
+        _ => name.into(),
+    }
+}
+
+pub fn value(source: &Source, fields: Fields, column: usize, name: &str) -> String {
+    let storage = &source.storage;
+    let (data_type, null) = (&storage.schema[column].data_type, &storage.format.null);
+    let may_be_value = || {
+        data_type.is(Family::TEXT)
+            || literal::normalize(null, data_type).is_some()
+            || null.contains(|c: char| c.is_ascii_digit())
+            || null.trim().parse::<f64>().is_ok()
+    };
+    match fields {
+        _ if column >= storage.width() => partition_key(source, column),
+        Fields::Typed => name.into(),
+        Fields::Mixed if is_opaque(data_type) => name.into(),
+        Fields::Raw if may_be_value() => fit::from_text(&format!("nullif({name}, {})", Text(null)), data_type),
+        Fields::Raw | Fields::Mixed => fit::from_text(name, data_type),
+        Fields::Listed => fit::from_text(&format!("{}[{column}]", list_name(storage)), data_type),
+    }
+}
+
+/// A condition that only an empty line fails, once each other line is known to have all its fields.
+pub fn is_row(source: &Source) -> Option<String> {
+    let storage = &source.storage;
+    let name = |column: usize| quote_name(&names::column(&storage.schema, column));
+    match Fields::of(source) {
+        _ if storage.width() < 2 => None,
+        Fields::Typed => None,
+        Fields::Raw => Some(format!("{} IS NOT NULL", name(1))),
+        Fields::Listed => Some(format!("size({}) > 1", list_name(storage))),
+        Fields::Mixed => {
+            let first = match storage.schema[0].data_type {
+                Type::Struct(_) => None,
+                Type::Array(_) | Type::Map(_) => Some(format!("size({}) <> 0", name(0))),
+                _ => Some(format!("coalesce(length({}), 1) > 0", name(0))),
+            };
+            let others = (1..storage.width()).map(|column| format!("{} IS NOT NULL", name(column)));
+            Some(format!("({})", joined(first.into_iter().chain(others), " OR ")))
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Prints one SELECT, from the operators that share it.
+
+use ecow::EcoString;
+use smallvec::SmallVec;
+
+use super::expr::{Printer, Qualifiers};
+use super::layout::Origin;
+use super::settings::Setting;
+use super::sql::Sql;
+use super::steps::Builder;
+use super::{faults, hazards, names};
+use crate::plan::{Arrangement, Expr, JoinKind, NodeId, Op, OperatorId, Order};
+use crate::syntax::{Precedence, quote_name, same_name};
+use crate::types::{Family, Type};
+
+/// The operators of one SELECT, by clause.
+#[derive(Default)]
+struct Select<'a> {
+    /// From the first to the last.
+    operators: SmallVec<[OperatorId; 8]>,
+    filters: SmallVec<[(OperatorId, &'a Expr); 4]>,
+    group: Option<(OperatorId, &'a [Expr])>,
+    having: SmallVec<[(OperatorId, &'a Expr); 2]>,
+    is_distinct: bool,
+    order: Option<(OperatorId, &'a Order)>,
+    limit: Option<(NodeId, u32)>,
+    /// The node that last shaped the list of columns.
+    list_node: Option<NodeId>,
+}
+
+impl<'a> Builder<'a> {
+    fn clauses(&mut self, top: OperatorId) -> Select<'a> {
+        let (plan, mut select) = (self.plan, Select::default());
+        let below = |&id: &OperatorId| Some(plan.operators[id].inputs[0]).filter(|&input| self.layout.is_fused[input]);
+        select.operators.extend(std::iter::successors(Some(top), below));
+        select.operators.reverse();
+        for &id in &select.operators {
+            let operator = &plan.operators[id];
+            match &operator.op {
+                Op::Filter(condition) if select.group.is_some() => select.having.push((id, condition)),
+                Op::Filter(condition) => select.filters.push((id, condition)),
+                Op::Aggregate { keys, .. } => select.group = Some((id, keys)),
+                Op::Project(_) => select.list_node = Some(operator.node),
+                Op::Distinct => select.is_distinct = true,
+                Op::Arrange(Arrangement { order, limit })
+                | Op::Output { arrangement: Arrangement { order, limit }, .. } => {
+                    select.order = select.order.or(order.as_ref().map(|order| (id, order)));
+                    let is_lower = |count: &u32| select.limit.is_none_or(|(_, earlier)| *count < earlier);
+                    select.limit = limit.filter(is_lower).map(|count| (operator.node, count)).or(select.limit);
+                }
+                _ => {}
+            }
+        }
+        select
+    }
+
+    /// The columns that a SELECT lists.
+    fn listed(&self, top: OperatorId, select: &Select) -> SmallVec<[usize; 16]> {
+        let operator = &self.plan.operators[top];
+        match operator.op.target().map(|target| &target.storage) {
+            // Static partition keys stand in the PARTITION clause, or in the folder's name.
+            Some(storage) => (0..storage.width())
+                .chain(storage.width() + storage.static_partitions().count()..operator.schema.len())
+                .collect(),
+            None if select.is_distinct => (0..operator.schema.len()).collect(),
+            None => self.layout.usage.columns(top).collect(),
+        }
+    }
+
+    pub fn select(&mut self, sql: &mut Sql, top: OperatorId, indent: &str, is_table: bool) {
+        let select = self.clauses(top);
+        let listed = self.listed(top, &select);
+        let (layout, schema) = (self.layout, &self.plan.operators[top].schema);
+        let items: SmallVec<[_; 16]> =
+            listed.iter().map(|&column| (column, layout.output_origin(top, column))).collect();
+        let qualifiers = self.qualifiers(&select, top, &items);
+        let mut printer = Printer { sql, layout, settings: &mut self.settings, qualifiers: &qualifiers };
+        let first = &self.plan.operators[select.operators[0]];
+        self.joins += usize::from(matches!(first.op, Op::Join { .. }));
+        if self.joins > 1 {
+            printer.settings.add(Setting::PlainMapJoins);
+        }
+        let distinct = schema.iter().filter(|_| select.is_distinct).map(|column| &column.data_type);
+        let keys = select.group.iter().flat_map(|(_, keys)| keys.iter().map(|key| &key.data_type));
+        faults::note_keys(distinct.chain(keys), printer.settings);
+
+        let guard =
+            hazards::guard(self.plan, top, |column| printer.aside(|it| it.column(top, column, Precedence::Atom)));
+        let is_computed = |(_, origin): &(usize, Origin)| matches!(origin, Origin::Computed { .. });
+        let is_tall = items.len() > 8 || guard.is_some() || items.len() > 1 && items.iter().any(is_computed);
+        let keyword = if select.is_distinct { "SELECT DISTINCT" } else { "SELECT" };
+        printer.sql.origin(select.list_node.unwrap_or(self.plan.operators[top].node)).push(indent).push(keyword);
+        for (position, &(column, origin)) in items.iter().enumerate() {
+            printer.sql.push(if position == 0 { "" } else { "," });
+            if is_tall {
+                printer.sql.push("\n  ").push(indent)
+            } else {
+                printer.sql.push(" ")
+            };
+            let wrapping = match (&guard, &schema[column].data_type) {
+                (Some(guard), _) if position == 0 => Some((guard.as_str(), ", NULL)")),
+                // A table can hold neither.
+                (_, data_type) if is_table && (*data_type == Type::Void || data_type.is(Family::INTERVAL)) => {
+                    Some(("CAST(", " AS STRING)"))
+                }
+                _ => None,
+            };
+            printer.item(origin, &names::column(schema, column), wrapping);
+        }
+        if items.is_empty() {
+            printer.sql.push(if select.group.is_some() { " count(*) AS present" } else { " 1 AS present" });
+        }
+
+        let source_node =
+            if let Op::Join { .. } = first.op { first.node } else { select.list_node.unwrap_or(first.node) };
+        for (side, &input) in first.inputs.iter().enumerate() {
+            let keyword = match first.op {
+                Op::Join { kind, .. } if side == 1 => join_keyword(kind, printer.settings),
+                _ => "FROM ",
+            };
+            printer.line(source_node, indent, keyword).push(&self.from_names[input]);
+            if let Some(alias) =
+                qualifiers.as_ref().map(|names| &names[side]).filter(|alias| **alias != self.from_names[input])
+            {
+                printer.sql.push(" ").push(alias);
+            }
+        }
+        if let Op::Join { on: Some(on), .. } = &first.op {
+            printer.sql.push(" ON ");
+            printer.expr(select.operators[0], on, Precedence::Loosest);
+        }
+        printer.conditions(indent, "WHERE ", &select.filters);
+        if let Some((id, keys)) = select.group.filter(|(_, keys)| !keys.is_empty()) {
+            printer.line(self.plan.operators[id].node, indent, "GROUP BY ");
+            printer.list(id, keys);
+        }
+        printer.conditions(indent, "HAVING ", &select.having);
+        if let Some((id, order)) = select.order {
+            if select.limit.is_none() && !matches!(self.plan.operators[top].op, Op::Output { .. }) {
+                printer.settings.add(Setting::InnerSorts);
+            }
+            printer.order(indent, id, order, |origin| {
+                items.iter().find(|(_, it)| *it == origin).map(|(column, _)| names::column(schema, *column))
+            });
+        }
+        if let Some((node, count)) = select.limit {
+            printer.line(node, indent, "LIMIT ").show(count);
+        }
+    }
+
+    /// A join's columns are qualified. So are others where HAVING or ORDER BY could take one for an output's name.
+    fn qualifiers(&self, select: &Select, top: OperatorId, items: &[(usize, Origin)]) -> Qualifiers {
+        let first = &self.plan.operators[select.operators[0]];
+        if let Op::Join { aliases, .. } = &first.op {
+            let [left, right] = aliases.each_ref().map(|alias| quote_name(&names::qualifier(alias)));
+            return Some(if same_name(&left, &right) { ["a", "b"].map(EcoString::from) } else { [left, right] });
+        }
+        let is_listed = |id, column| items.iter().any(|(_, origin)| *origin == self.layout.input_origin(id, column));
+        if select.having.is_empty()
+            && select.order.is_none_or(|(id, order)| order.columns().all(|column| is_listed(id, column)))
+        {
+            return None;
+        }
+        let (source, schema) = (&self.plan.operators[first.inputs[0]], &self.plan.operators[top].schema);
+        let hides_another = |&(column, origin): &(usize, Origin)| {
+            let namesake = source.schema.find(&schema[column].name);
+            namesake.is_some_and(|namesake| !matches!(origin, Origin::Source { column, .. } if column == namesake))
+        };
+        items
+            .iter()
+            .any(hides_another)
+            .then(|| [quote_name(&names::qualifier(&self.plan.nodes[source.node].name)), EcoString::new()])
+    }
+}
+
+fn join_keyword(kind: JoinKind, settings: &mut super::settings::Settings) -> &'static str {
+    if matches!(kind, JoinKind::Left | JoinKind::Right | JoinKind::Full) {
+        settings.add(Setting::NoAntiJoinRewrite);
+    }
+    match kind {
+        JoinKind::Inner => "JOIN ",
+        JoinKind::Left => "LEFT JOIN ",
+        JoinKind::Right => "RIGHT JOIN ",
+        JoinKind::Full => "FULL JOIN ",
+        JoinKind::Semi => "LEFT SEMI JOIN ",
+        JoinKind::Cross => "CROSS JOIN ",
+    }
+}
+
+impl Printer<'_> {
+    fn line(&mut self, node: NodeId, indent: &str, keyword: &str) -> &mut Sql {
+        self.sql.push("\n").origin(node).push(indent).push(keyword)
+    }
+
+    fn item(&mut self, origin: Origin, name: &str, wrapping: Option<(&str, &str)>) {
+        let (before, after) = wrapping.unwrap_or_default();
+        self.sql.push(before);
+        self.origin(origin, Precedence::Loosest);
+        self.sql.push(after);
+        let is_named = matches!(origin, Origin::Source { operator, column, .. } if names::column(&self.layout.plan.operators[operator].schema, column) == name);
+        if !is_named || wrapping.is_some() {
+            self.sql.push(" AS ").name(name);
+        }
+    }
+
+    /// Each node's condition has a line of its own.
+    fn conditions(&mut self, indent: &str, keyword: &str, conditions: &[(OperatorId, &Expr)]) {
+        let floor = if conditions.len() > 1 { Precedence::And } else { Precedence::Loosest };
+        for (index, &(id, condition)) in conditions.iter().enumerate() {
+            self.line(self.layout.plan.operators[id].node, indent, if index == 0 { keyword } else { "  AND " });
+            self.expr(id, condition, floor);
+        }
+    }
+
+    fn order<'n>(
+        &mut self,
+        indent: &str,
+        id: OperatorId,
+        order: &Order,
+        output_name: impl Fn(Origin) -> Option<std::borrow::Cow<'n, str>>,
+    ) {
+        let layout = self.layout;
+        // A number there would be a position.
+        let varies = |column: usize| !matches!(layout.input_origin(id, column), Origin::Computed { expr, .. } if expr.operands.is_empty() && !expr.is_aggregate() && expr.stability() < crate::functions::Stability::PerCall);
+        let key = |printer: &mut Self, index: usize, keyword: &str, column: usize| {
+            if index == 0 {
+                printer.line(order.node, indent, keyword)
+            } else {
+                printer.sql.push(", ")
+            };
+            match output_name(layout.input_origin(id, column)) {
+                Some(name) => _ = printer.sql.name(&name),
+                None => printer.column(id, column, Precedence::Loosest),
+            }
+        };
+        for (index, &column) in order.distribute_by.iter().enumerate() {
+            key(self, index, "DISTRIBUTE BY ", column);
+        }
+        for (index, sort) in order.keys.iter().filter(|sort| varies(sort.column)).enumerate() {
+            key(self, index, if order.is_total { "ORDER BY " } else { "SORT BY " }, sort.column);
+            // Hive's versions and sites differ on where nulls go.
+            self.sql.push(if sort.descending { " DESC" } else { "" }).push(if sort.nulls_first {
+                " NULLS FIRST"
+            } else {
+                " NULLS LAST"
+            });
+        }
+    }
+}
