@@ -102,6 +102,7 @@ impl Checker {
         let graph = Graph::build(nodes, &components);
         self.plan.nodes =
             nodes.iter().map(|(name, _)| NodeInfo { name: name.clone(), ..NodeInfo::default() }).collect();
+        self.plan.operators.reserve(2 * nodes.len());
         // What an input that is missing reads from.
         self.plan.operators.push(Operator { node: 0, op: Op::Union, inputs: Inputs::new(), schema: Schema::default() });
         let mut relations = vec![Relation::lost(); nodes.len()];

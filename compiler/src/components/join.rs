@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use ecow::EcoString;
@@ -61,6 +62,7 @@ fn lower(node: &mut Node) -> Relation {
         _ => JoinKind::Inner,
     };
     let left_width = sides[0].1.schema.len();
+    let on = if kind == JoinKind::Semi { on.map(|on| with_right_columns_named(on, left_width)) } else { on };
     let scope = Scope { visible: if matches!(word, "semi" | "anti") { 1 } else { 2 }, ..Scope::of(&sides) };
     let star = |all: &mut _, covered, place| add_merged(all, scope, covered, place, kind, on.as_ref());
     let Columns { list, exprs, rest, .. } = Columns::outputs(node, scope, &star);
@@ -105,8 +107,7 @@ fn condition(node: &mut Node, word: &str, scope: Scope) -> Option<Expr> {
     }
     let on = place.is_set().then(|| node.condition(place, scope));
     let left_width = scope.offset(1);
-    let reads =
-        |expr: &Expr, left: bool| expr.has(&mut |part| part.as_column().is_some_and(|it| (it < left_width) == left));
+    let reads = |expr: &Expr, left: bool| reads_side(expr, left_width, left);
     let links =
         |expr: &Expr| reads(expr, true) && reads(expr, false) || expr.has(&mut |part| part.data_type == Type::Unknown);
     let is_key = |term: &Expr| {
@@ -122,6 +123,29 @@ fn condition(node: &mut Node, word: &str, scope: Scope) -> Option<Expr> {
         node.report().add(place, Problem::one_sided_join());
     }
     on
+}
+
+fn reads_side(expr: &Expr, left_width: usize, left: bool) -> bool {
+    expr.has(&mut |part| part.as_column().is_some_and(|column| (column < left_width) == left))
+}
+
+/// A semi join keeps only the right columns that Hive sees in its condition, and it overlooks a call's later arguments.
+/// A term that is always true names each of those.
+fn with_right_columns_named(on: Expr, left_width: usize) -> Expr {
+    let mut overlooked = BTreeMap::new();
+    for part in on.conjuncts().into_iter().filter(|term| reads_side(term, left_width, true)).flat_map(Expr::parts) {
+        let is_call =
+            matches!(part.kind, Kind::Call { .. } | Kind::Opaque { .. } | Kind::Operator(Operator::Case { .. }));
+        let later = part.operands.iter().skip(if is_call { 1 } else { 2 }).flat_map(Expr::parts);
+        overlooked
+            .extend(later.filter_map(|it| Some((it.as_column().filter(|column| *column >= left_width)?, it.clone()))));
+    }
+    let mention = |column: Expr| {
+        let is_null = Expr::test(Operator::Is { truth: Truth::Null, negated: false }, vec![column]);
+        Expr::test(Operator::Or, vec![is_null, Expr::constant("true", &Type::Boolean)])
+    };
+    let terms = [on.clone()].into_iter().chain(overlooked.into_values().map(mention));
+    Expr::connect(Operator::And, terms.collect()).unwrap_or(on)
 }
 
 /// The pairs of a left and a right column that the condition demands to be equal.

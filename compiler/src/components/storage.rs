@@ -143,7 +143,7 @@ fn format(node: &mut Node) -> Format {
         node.report().add(encoding, Problem::not_available("An encoding other than UTF-8"));
     }
     let is_read = node.inputs.is_empty();
-    if lines.value.as_str().is_some_and(|it| !(it == "\n" || is_read && matches!(it, "\r\n" | "\r"))) {
+    if lines.value.as_str().is_some_and(|it| !(it == "\n" || is_read && it == "\r\n")) {
         node.report().add(lines, Problem::not_available("A line separator other than a line feed"));
     }
     format.may_be_default = !node.field("location").is_set();

@@ -172,6 +172,15 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// The node that wrote a computed value, not one that only cast it.
+    pub fn author(&self, origin: Origin) -> Option<NodeId> {
+        let Origin::Computed { operator, expr } = origin else { return None };
+        let cast_column = expr.operands.first().filter(|_| expr.kind == Kind::Cast).and_then(Expr::as_column);
+        cast_column
+            .and_then(|column| self.author(self.input_origin(operator, column)))
+            .or(Some(self.plan.operators[operator].node))
+    }
+
     /// The origin of a column that an operator reads. A SELECT is never long enough for this to recurse deeply.
     pub fn input_origin(&self, id: OperatorId, column: usize) -> Origin<'a> {
         let (input, own) = self.plan.input_column(id, column);

@@ -89,14 +89,12 @@ impl<'a> Builder<'a> {
         let is_computed = |(_, origin): &(usize, Origin)| matches!(origin, Origin::Computed { .. });
         let is_tall = items.len() > 8 || guard.is_some() || items.len() > 1 && items.iter().any(is_computed);
         let keyword = if select.is_distinct { "SELECT DISTINCT" } else { "SELECT" };
-        printer.sql.origin(select.list_node.unwrap_or(self.plan.operators[top].node)).push(indent).push(keyword);
+        let list_node = select.list_node.unwrap_or(self.plan.operators[top].node);
+        printer.sql.origin(list_node).push(indent).push(keyword);
         for (position, &(column, origin)) in items.iter().enumerate() {
             printer.sql.push(if position == 0 { "" } else { "," });
-            if is_tall {
-                printer.sql.push("\n  ").push(indent)
-            } else {
-                printer.sql.push(" ")
-            };
+            printer.sql.push(if is_tall { "\n  " } else { " " }).push(if is_tall { indent } else { "" });
+            printer.sql.origin(layout.author(origin).unwrap_or(list_node));
             let wrapping = match (&guard, &schema[column].data_type) {
                 (Some(guard), _) if position == 0 => Some((guard.as_str(), ", NULL)")),
                 // A table can hold neither.

@@ -49,7 +49,7 @@ impl Sql {
         self
     }
 
-    /// What follows came from `node`. It holds from the start of a line.
+    /// This line and those that follow came from `node`.
     pub fn origin(&mut self, node: impl Into<Option<NodeId>>) -> &mut Self {
         self.origins.push((self.text.len(), node.into()));
         self

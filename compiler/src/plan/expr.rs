@@ -156,6 +156,12 @@ impl Expr {
         test(self) || self.operands.iter().any(|operand| operand.has(test))
     }
 
+    /// This expression and all that is inside it.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || open.pop().inspect(|part| open.extend(&part.operands)))
+    }
+
     pub fn for_each_column(&self, visit: &mut impl FnMut(usize)) {
         match self.kind {
             Kind::Column(index) => visit(index),

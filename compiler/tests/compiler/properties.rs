@@ -153,7 +153,9 @@ proptest! {
         let flow = document(&workflow(json!({ "n": node, "out": store("n") })));
         let script = check(&flow, &Options { parameters: vec![("open".into(), value)], engine: None }).script().unwrap().text;
         let code: Vec<_> = script.split_once("-- Store out\n").unwrap().1.split(['\n', '\r']).filter(|line| !line.starts_with("--")).collect();
-        let outside_literals: String = code[3].replace(r"\\", "").replace(r"\'", "").split('\'').step_by(2).collect();
-        prop_assert_eq!((code.len(), outside_literals.as_str(), script.contains("${")), (5, "WHERE item IN (, );", false));
+        let filter = code[code.len() - 2].replace(r"\\", "").replace(r"\'", "");
+        let outside_literals: String = filter.split('\'').step_by(2).collect();
+        prop_assert_eq!(code[0], "INSERT INTO TABLE drover_out_out");
+        prop_assert_eq!((outside_literals.as_str(), script.contains("${")), ("WHERE item IN (, );", false));
     }
 }

@@ -36,14 +36,14 @@ fn filter(condition: &str) -> Value {
 
 #[test]
 fn adjacent_components_are_one_select() {
-    let totals = json!({ "kind": "groupBy", "keys": ["city"], "columns": [{ "expr": "city" }, { "expr": "sum(amount)", "name": "total" }] });
+    let totals = json!({ "kind": "groupBy", "keys": ["city"], "columns": [{ "expr": "city" }, { "expr": "sum(id)", "name": "total" }] });
     let nodes = [
         (
             "placed",
             json!({ "kind": "join", "inputs": ["sales", "shops"], "on": "sales.shop = shops.shop", "note": "Closed shops drop out." }),
         ),
         ("recent", filter("day >= DATE '2024-1-1' OR day IS NULL")),
-        ("paid", filter("amount > ${least}")),
+        ("paid", filter("id > ${least}")),
         ("totals", totals),
         ("large", filter("total > 100")),
         ("ranked", json!({ "kind": "sortBy", "orderBy": [{ "expr": "total", "descending": true }] })),
@@ -53,13 +53,13 @@ fn adjacent_components_are_one_select() {
 -- Closed shops drop out.
 SELECT
   shops.city,
-  sum(sales.amount) AS total
+  sum(sales.id) AS total
 FROM drover_sales_text sales
 JOIN shops ON sales.shop = shops.shop
 WHERE (sales.day >= DATE '2024-01-01' OR sales.day IS NULL)
-  AND sales.amount > -2
+  AND sales.id > -2
 GROUP BY shops.city
-HAVING sum(sales.amount) > 100
+HAVING sum(sales.id) > 100
 ORDER BY total DESC NULLS FIRST
 LIMIT 3;
 ";
@@ -70,7 +70,7 @@ LIMIT 3;
         let ranges = script.origins.iter().filter(|it| it.node == node).flat_map(|it| it.first..=it.last);
         ranges.map(|line| script.text.lines().nth(line as usize - 1).unwrap()).collect::<Vec<_>>()
     };
-    assert_eq!(lines_of("paid"), ["  AND sales.amount > -2"]);
+    assert_eq!(lines_of("paid"), ["  AND sales.id > -2"]);
     assert_eq!(lines_of("top"), ["LIMIT 3;"]);
 }
 

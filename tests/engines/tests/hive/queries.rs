@@ -28,6 +28,8 @@ fn outer_and_anti_joins_keep_their_rows() {
     );
     assert_eq!(joined("anti", "a.g = b.g", &["id"]).store("out").result(), ["4"]);
     assert_eq!(joined("anti", "a.g <=> b.g AND a.id <> b.id", &["id"]).store("out").result(), ["3", "4"]);
+    let mixed = "a.id = b.id AND if(b.g IS NULL, b.v, a.id) = b.id";
+    assert_eq!(joined("semi", mixed, &["id"]).store("out").result(), ["1", "2", "3"]);
     assert_eq!(joined("semi", "a.v > b.v OR a.v IS NULL", &["id"]).store("out").result(), ["2", "3", "4"]);
 }
 
@@ -85,7 +87,7 @@ fn expressions_that_vectorized_hive_gets_wrong() {
         ("CASE WHEN n < 0 THEN 1 END <=> 1", "false"),
         ("substr(s, 2, -1)", ""),
         ("map('0', s)[zero]", "report_1"),
-        ("n / coalesce(tax, 1)", "26843545587.500000000000000000"),
+        ("n / coalesce(CAST(tax AS decimal(4,2)), 1)", "26843545587.5000000000000"),
         ("1.0 / 3", "0.333333"),
         ("CAST(n * 4.0D AS int)", "2147483647"),
         ("s IN (zero, n)", r"\N"),
