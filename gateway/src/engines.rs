@@ -22,6 +22,7 @@ impl Engine {
         let engines = job.steps.iter().map(|step| match step.action {
             Action::Hive { .. } => Self::Hive,
             Action::Pig { .. } => Self::Pig,
+            Action::Build(_) | Action::MapReduce(_) => todo!(),
         });
         engines.collect()
     }

@@ -87,6 +87,7 @@ pub fn job(plan: &Plan, goal: Goal) -> Job {
         title: step.title,
         node: step.node.map(name),
         role: step.role,
+        lane: 0,
         needs: step.needs,
         action: Action::Hive { connection: 0, statements: step.statements.into_iter().map(statement).collect() },
     };

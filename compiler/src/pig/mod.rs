@@ -142,6 +142,7 @@ impl Program {
                 title: step.title.clone(),
                 node: step.node.map(name),
                 role: step.role,
+                lane: 0,
                 needs,
                 action,
             });

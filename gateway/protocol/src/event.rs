@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Application, JobReport, SourceProblem};
+
 /// The longest that a stream of events stays silent.
 pub const HEARTBEAT_SECONDS: u64 = 10;
 /// The largest file that a gateway takes.
@@ -78,6 +80,31 @@ pub enum Event {
         step: usize,
         columns: Vec<String>,
         rows: Vec<Vec<Option<String>>>,
+    },
+    Source {
+        step: usize,
+        problem: SourceProblem,
+    },
+    /// The classes of a jar that have a `main`, the manifest's first.
+    MainClasses {
+        step: usize,
+        classes: Vec<String>,
+    },
+    Counters {
+        step: usize,
+        job: JobReport,
+    },
+    /// It replaces any earlier one with the same id.
+    Application {
+        step: usize,
+        application: Application,
+    },
+    /// The end of the log of a task that failed on the cluster.
+    TaskLog {
+        step: usize,
+        application: String,
+        task: String,
+        text: String,
     },
     /// The last event. `published` names the nodes whose publishing steps succeeded.
     Finished {

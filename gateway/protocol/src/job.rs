@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Invocation, Program, is_upload};
+
 /// The version of [`Job`] that this release writes and runs.
 pub const JOB_VERSION: u32 = 1;
 
@@ -19,6 +21,10 @@ pub struct Job {
     pub name: String,
     /// Each step comes after the steps that it needs.
     pub steps: Vec<Step>,
+    /// The path that steps spell for the folder in which they hand rows on. The gateway makes a folder for this run
+    /// alone, puts its path wherever this one stands, and removes it at the end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub staging: Option<String>,
     /// The id of each of [`Self::uploads`]. Whoever submits the job fills this in.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
@@ -27,7 +33,10 @@ pub struct Job {
 impl Job {
     /// The user's files that the job needs, by the paths that the workflow gives.
     pub fn uploads(&self) -> BTreeSet<&str> {
-        self.steps.iter().flat_map(|step| step.action.statements()).filter_map(|it| it.upload.as_deref()).collect()
+        let actions = || self.steps.iter().map(|step| &step.action);
+        let resources = actions().flat_map(Action::statements).filter_map(|it| it.upload.as_deref());
+        let jars = actions().filter_map(Action::program).flat_map(Program::paths).filter(|path| is_upload(path));
+        resources.chain(jars).collect()
     }
 }
 
@@ -39,10 +48,18 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node: Option<String>,
     pub role: Role,
+    /// The steps of a lane run in order, in sessions of their own, and lanes run side by side. A lane that begins with
+    /// a clean-up waits for all earlier lanes to end.
+    #[serde(default, skip_serializing_if = "is_first")]
+    pub lane: u32,
     /// Indexes of the steps that must have succeeded first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<usize>,
     pub action: Action,
+}
+
+fn is_first(lane: &u32) -> bool {
+    *lane == 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +82,7 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
 pub enum Action {
-    /// Steps with the same `connection` share one Hive session, and so its settings and temporary tables.
+    /// A lane's steps with the same `connection` share one Hive session, and so its settings and temporary tables.
     Hive { connection: u32, statements: Vec<Statement> },
     /// One Pig Latin script, run in a session of its own, which stops at its first failure.
     Pig {
@@ -77,12 +94,28 @@ pub enum Action {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         staged: Option<String>,
     },
+    /// Compiles a program's sources, or finds its jar and main class. It runs none of the user's code.
+    Build(Program),
+    MapReduce(Invocation),
 }
 
 impl Action {
     pub fn statements(&self) -> &[Statement] {
-        let (Self::Hive { statements, .. } | Self::Pig { statements, .. }) = self;
-        statements
+        match self {
+            Self::Hive { statements, .. } | Self::Pig { statements, .. } => statements,
+            Self::Build(_) | Self::MapReduce(_) => &[],
+        }
+    }
+
+    pub fn statements_mut(&mut self) -> &mut [Statement] {
+        match self {
+            Self::Hive { statements, .. } | Self::Pig { statements, .. } => statements,
+            Self::Build(_) | Self::MapReduce(_) => &mut [],
+        }
+    }
+
+    pub fn program(&self) -> Option<&Program> {
+        if let Self::Build(program) = self { Some(program) } else { None }
     }
 }
 

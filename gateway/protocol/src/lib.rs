@@ -2,6 +2,8 @@
 
 mod event;
 mod job;
+mod mapreduce;
 
 pub use event::*;
 pub use job::*;
+pub use mapreduce::*;

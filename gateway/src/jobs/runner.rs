@@ -44,6 +44,7 @@ async fn run_steps(job: &Job, engines: &Engines, entry: &Entry) {
             let result = match &step.action {
                 Action::Hive { connection, .. } => hive.run(index, step, *connection).await,
                 Action::Pig { columns, staged, .. } => pig.run(index, step, columns, staged.as_deref()).await,
+                Action::Build(_) | Action::MapReduce(_) => todo!(),
             };
             judge(journal, index, step, result, &mut outcome)
         } else {

@@ -17,8 +17,7 @@ pub fn attach(job: &mut Job, uploads: &Uploads, is_site: bool) -> Result<Vec<Lea
     let (mut leases, mut on_hive) = (Vec::new(), BTreeMap::new());
     for step in &mut job.steps {
         let is_hive = matches!(step.action, Action::Hive { .. });
-        let (Action::Hive { statements, .. } | Action::Pig { statements, .. }) = &mut step.action;
-        for statement in statements {
+        for statement in step.action.statements_mut() {
             let Some(own) = &statement.upload else { continue };
             let name = file_name(own)?;
             let missing = || format!("the job needs the file `{own}`, which has not been uploaded");

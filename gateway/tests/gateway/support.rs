@@ -20,7 +20,7 @@ pub fn work(text: &str) -> Statement {
 
 pub fn step(role: Role, node: &str, statements: impl Into<Vec<Statement>>) -> Step {
     let action = Action::Hive { connection: 0, statements: statements.into() };
-    Step { title: node.to_owned(), node: Some(node.to_owned()), role, needs: Vec::new(), action }
+    Step { title: node.to_owned(), node: Some(node.to_owned()), role, lane: 0, needs: Vec::new(), action }
 }
 
 pub fn pig(role: Role, statements: impl Into<Vec<Statement>>) -> Step {

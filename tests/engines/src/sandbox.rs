@@ -126,7 +126,7 @@ pub fn attempt(statements: &[impl AsRef<str>]) -> Vec<Result<Rows, String>> {
         };
         let statements = vec![Statement { text: text.into(), purpose, ..Statement::default() }];
         let action = Action::Hive { connection: 0, statements };
-        Step { title: "query".into(), node: None, role: Role::Show, needs: Vec::new(), action }
+        Step { title: "query".into(), node: None, role: Role::Show, lane: 0, needs: Vec::new(), action }
     };
     let mut results = vec![Ok(Rows::new()); statements.len()];
     if !statements.is_empty() {

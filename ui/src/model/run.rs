@@ -57,6 +57,7 @@ impl Run {
     pub fn apply(&mut self, event: Event) {
         self.waiting = None;
         match event {
+            Event::Source { .. } | Event::MainClasses { .. } | Event::Counters { .. } | Event::Application { .. } | Event::TaskLog { .. } => todo!(),
             Event::Waiting { reason } => self.waiting = Some(reason),
             Event::Step { step, state } => self.change(step, |step| step.state = Some(state)),
             Event::Progress { step, fraction } => self.change(step, |step| step.progress = Some(fraction)),

@@ -33,6 +33,7 @@ impl<'a> Report<'a> {
             self.print(&serde_json::to_string(event).expect("an event is plain data"));
         }
         match event {
+            Event::Source { .. } | Event::MainClasses { .. } | Event::Counters { .. } | Event::Application { .. } | Event::TaskLog { .. } => todo!(),
             Event::Waiting { reason } => self.say(reason),
             Event::Step { step, state } => self.show_state(*step, *state),
             Event::Progress { step, fraction } => {
