@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use drover_protocol::{Action, Job};
 
+use crate::hadoop::Hadoop;
 use crate::hive::Server;
+use crate::limits;
 use crate::pig::{Ending, Launcher, Listener};
 use crate::sandbox::{Report, Sandbox};
 
@@ -15,6 +17,10 @@ const JOBS_AT_ONCE_ON_A_SITE: usize = 4;
 pub enum Engine {
     Hive,
     Pig,
+    /// Runs MapReduce programs.
+    Hadoop,
+    /// Builds them.
+    Java,
 }
 
 impl Engine {
@@ -22,19 +28,26 @@ impl Engine {
         let engines = job.steps.iter().map(|step| match step.action {
             Action::Hive { .. } => Self::Hive,
             Action::Pig { .. } => Self::Pig,
-            Action::Build(_) | Action::MapReduce(_) => todo!(),
+            Action::MapReduce(_) => Self::Hadoop,
+            Action::Build(_) => Self::Java,
         });
         engines.collect()
     }
 
     pub fn absence(self) -> String {
-        let option = if self == Self::Hive { "--hive HOST:PORT" } else { "--pig PROGRAM" };
-        format!("the job is for {self:?}, and this gateway was started without {option}")
+        let (name, option) = match self {
+            Self::Hive => ("Hive", "--hive HOST:PORT"),
+            Self::Pig => ("Pig", "--pig PROGRAM"),
+            Self::Hadoop | Self::Java => ("Hadoop", "--hadoop PROGRAM"),
+        };
+        format!("the job is for {name}, and this gateway was started without {option}")
     }
 }
 
 pub struct Engines {
     pub host: Host,
+    /// The sandbox always has it.
+    pub hadoop: Option<Hadoop>,
     pub pig_time_limit: Duration,
 }
 
@@ -49,7 +62,9 @@ impl Engines {
             Host::Site { hive, pig } => (hive.is_some(), pig.is_some()),
             Host::Sandbox(_) => (true, true),
         };
-        hive.then_some(Engine::Hive).into_iter().chain(pig.then_some(Engine::Pig))
+        let hadoop = self.hadoop.is_some();
+        let all = [(Engine::Hive, hive), (Engine::Pig, pig), (Engine::Hadoop, hadoop), (Engine::Java, hadoop)];
+        all.into_iter().filter_map(|(engine, is_present)| is_present.then_some(engine))
     }
 
     pub fn sandbox(&self) -> Option<&Sandbox> {
@@ -59,9 +74,10 @@ impl Engines {
         }
     }
 
-    /// On each engine.
-    pub fn jobs_at_once(&self) -> usize {
+    pub fn jobs_at_once(&self, engine: Engine) -> usize {
         match self.host {
+            // A build is over in a moment, and must not wait for a job that has one among its steps.
+            _ if engine == Engine::Java => limits::QUEUED_JOBS,
             Host::Site { .. } => JOBS_AT_ONCE_ON_A_SITE,
             // In local mode, jobs share static state and read each other's input.
             Host::Sandbox(_) => 1,
@@ -71,7 +87,7 @@ impl Engines {
     /// Returns once the engine can take a job. Until then, `waiting` hears why not.
     pub async fn start(&self, engine: Engine, waiting: Report<'_>) -> Result<(), String> {
         match (self.sandbox(), engine) {
-            (None, _) => Ok(()),
+            (None, _) | (_, Engine::Hadoop | Engine::Java) => Ok(()),
             (Some(sandbox), Engine::Hive) => sandbox.hive(waiting).await.map(drop),
             (Some(sandbox), Engine::Pig) => sandbox.pig.start(waiting).await.map_err(|error| format!("{error:#}")),
         }

@@ -5,9 +5,11 @@
 //! what a workflow is.
 
 mod engines;
+mod hadoop;
 mod hive;
 mod http;
 mod jobs;
+mod jvm;
 mod limits;
 mod options;
 mod pig;

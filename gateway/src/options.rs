@@ -24,12 +24,16 @@ pub struct Options {
     #[arg(long, value_name = "PROGRAM", group = "engine")]
     pub(crate) pig: Option<PathBuf>,
 
-    /// Run jobs on a local Hive and a local Pig, which are fetched with Maven on first use
-    #[arg(long, group = "engine", conflicts_with_all = ["hive", "pig"])]
+    /// Run MapReduce programs and reach YARN with this launcher, such as /opt/hadoop/bin/hadoop
+    #[arg(long, value_name = "PROGRAM", group = "engine")]
+    pub(crate) hadoop: Option<PathBuf>,
+
+    /// Run jobs on a local Hive, Pig and Hadoop, which are fetched with Maven on first use
+    #[arg(long, group = "engine", conflicts_with_all = ["hive", "pig", "hadoop"])]
     pub(crate) sandbox: bool,
 
     /// Start the sandbox's Hive only when something needs it, as with its Pig
-    #[arg(long, conflicts_with_all = ["hive", "pig"])]
+    #[arg(long, conflicts_with_all = ["hive", "pig", "hadoop"])]
     pub(crate) lazy: bool,
 
     /// Who logs in to Hive
@@ -73,12 +77,16 @@ pub struct Options {
     pub(crate) watch_stdin: bool,
 
     /// A setting for the sandbox's hive-site.xml
-    #[arg(long, value_name = "KEY=VALUE", conflicts_with_all = ["hive", "pig"], value_parser = key_and_value)]
+    #[arg(long, value_name = "KEY=VALUE", conflicts_with_all = ["hive", "pig", "hadoop"], value_parser = key_and_value)]
     pub(crate) hive_conf: Vec<(String, String)>,
 
     /// A setting for every Pig script, as for `pig -D`
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     pub(crate) pig_conf: Vec<(String, String)>,
+
+    /// A setting for every MapReduce program, as for `hadoop jar -D`
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub(crate) hadoop_conf: Vec<(String, String)>,
 
     #[command(subcommand)]
     pub(crate) command: Option<Command>,

@@ -14,6 +14,7 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::engines::{Engines, Host};
+use crate::hadoop::Hadoop;
 use crate::hive::Server;
 use crate::http::{self, Access, Service};
 use crate::jobs::Jobs;
@@ -106,5 +107,7 @@ async fn engines(options: &Options) -> Result<Engines> {
         let pig = options.pig.as_ref().map(|pig| Launcher::find(pig, &options.pig_exec_type, &options.pig_conf));
         Host::Site { hive, pig: pig.transpose()? }
     };
-    Ok(Engines { host, pig_time_limit: Duration::from_secs(options.pig_time_limit.into()) })
+    let has_hadoop = options.sandbox || options.hadoop.is_some();
+    let hadoop = has_hadoop.then(|| Hadoop::new(options.hadoop.as_deref(), options.hadoop_conf.clone())).transpose()?;
+    Ok(Engines { host, hadoop, pig_time_limit: Duration::from_secs(options.pig_time_limit.into()) })
 }

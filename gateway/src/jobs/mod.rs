@@ -53,7 +53,7 @@ pub enum Rejection {
 impl Jobs {
     pub fn new(engines: Engines, uploads: Uploads) -> Arc<Self> {
         Arc::new(Self {
-            turns: engines.present().map(|engine| (engine, Semaphore::new(engines.jobs_at_once()))).collect(),
+            turns: engines.present().map(|engine| (engine, Semaphore::new(engines.jobs_at_once(engine)))).collect(),
             engines,
             uploads,
             entries: Mutex::default(),

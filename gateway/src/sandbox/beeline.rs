@@ -51,6 +51,7 @@ async fn hive_port() -> Result<u16> {
 /// A lazy sandbox starts its Hive only for a job.
 fn empty_hive_job() -> Job {
     let action = Action::Hive { connection: 0, statements: Vec::new() };
-    let step = Step { title: "Start Hive".to_owned(), node: None, role: Role::Prepare, lane: 0, needs: Vec::new(), action };
+    let step =
+        Step { title: "Start Hive".to_owned(), node: None, role: Role::Prepare, lane: 0, needs: Vec::new(), action };
     Job { version: JOB_VERSION, name: "beeline".to_owned(), steps: vec![step], ..Job::default() }
 }

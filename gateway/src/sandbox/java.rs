@@ -1,6 +1,5 @@
 //! The JDK that the sandbox runs on.
 
-use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -8,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
 
+use crate::jvm::{join, tool};
 use crate::tether::Tethered;
 
 const VERSION: &str = "17";
@@ -28,14 +28,6 @@ const OPENED_PACKAGES: [&str; 12] = [
     "java.util.regex",
     "sun.nio.ch",
 ];
-
-/// A program of the JDK at `JAVA_HOME`, or else on the path.
-pub fn tool(name: &str) -> PathBuf {
-    match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => PathBuf::from(home).join("bin").join(name),
-        None => name.into(),
-    }
-}
 
 pub async fn check_installed() -> Result<()> {
     // The launcher answers this without starting a JVM: `javac full version "17.0.15+6"`.
@@ -65,10 +57,6 @@ pub fn exec(class_path: &[PathBuf], arguments: impl IntoIterator<Item = OsString
     let mut command = std::process::Command::new(tool("java"));
     command.args(options()).args(arguments).env("CLASSPATH", join(class_path)?).envs([UTF8_LOCALE]);
     Err(command.exec()).context("cannot start Java")
-}
-
-pub fn join(class_path: &[PathBuf]) -> Result<OsString> {
-    env::join_paths(class_path).context("Java cannot load classes from a folder whose name has a colon")
 }
 
 /// Options for any JVM that runs an engine's code. They keep results apart from the machine's locale and time zone.

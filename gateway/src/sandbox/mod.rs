@@ -23,13 +23,15 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 pub use beeline::beeline;
-pub use jars::Report;
+pub use jars::hadoop_class_path;
+pub use java::isolated;
 pub use plain_pig::plain_pig;
 use server::Setup;
 use supervisor::Phase;
 use warm_pig::WarmPig;
 
 use crate::hive::Server;
+pub use crate::jvm::Report;
 use crate::options::Options;
 
 /// How long another sandbox may hold the home without saying where it is, as it does while it starts or stops.

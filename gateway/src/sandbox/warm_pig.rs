@@ -12,9 +12,9 @@ use tokio::net::UnixStream;
 use tokio::process::ChildStderr;
 use tokio::sync::Mutex;
 
-use super::jars::{self, Report};
-use super::java;
 use super::settings::{self, Settings};
+use super::{jars, java};
+use crate::jvm::Report;
 use crate::pig::{self, Ending, Listener, Stream};
 use crate::tether::Tethered;
 
