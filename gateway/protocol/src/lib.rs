@@ -3,6 +3,7 @@
 mod event;
 mod job;
 mod mapreduce;
+mod reading;
 
 pub use event::*;
 pub use job::*;

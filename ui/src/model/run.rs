@@ -1,6 +1,6 @@
 //! A job on a gateway, as its events have told it so far.
 
-use drover_protocol::{Event, Failure, Job, Outcome, Role, StepState};
+use drover_protocol::{Action, Application, Event, Failure, Job, JobReport, Outcome, Role, SourceProblem, StepState};
 use ecow::EcoVec;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,6 +10,8 @@ pub struct Run {
     pub waiting: Option<String>,
     pub warnings: Vec<Warning>,
     pub tables: EcoVec<Table>,
+    pub reports: Vec<Report>,
+    pub task_logs: Vec<TaskLog>,
     pub outcome: Option<Outcome>,
     pub published: Vec<String>,
 }
@@ -19,11 +21,56 @@ pub struct Step {
     pub title: String,
     pub node: Option<String>,
     pub role: Role,
+    pub worker: Worker,
+    pub lane: u32,
     /// None until the step's turn comes.
     pub state: Option<StepState>,
     pub progress: Option<f64>,
     pub written: Option<u64>,
     pub log: String,
+    pub applications: Vec<Application>,
+    pub problems: Vec<SourceProblem>,
+    pub main_classes: Vec<String>,
+}
+
+/// What carries a step out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Worker {
+    Hive,
+    Pig,
+    Build,
+    /// With the counts that were asked for.
+    MapReduce {
+        maps: Option<u32>,
+        reduces: Option<u32>,
+    },
+}
+
+impl Worker {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hive => "Hive",
+            Self::Pig => "Pig",
+            Self::Build => "Build",
+            Self::MapReduce { .. } => "MapReduce",
+        }
+    }
+}
+
+/// A MapReduce job that has ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub node: Option<String>,
+    /// Its counts of tasks, beside those that were asked for.
+    pub tasks: String,
+    pub job: JobReport,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaskLog {
+    pub node: Option<String>,
+    pub task: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,10 +93,20 @@ impl Run {
             title: step.title.clone(),
             node: step.node.clone(),
             role: step.role,
+            worker: match &step.action {
+                Action::Hive { .. } => Worker::Hive,
+                Action::Pig { .. } => Worker::Pig,
+                Action::Build(_) => Worker::Build,
+                Action::MapReduce(it) => Worker::MapReduce { maps: it.maps, reduces: it.reduces },
+            },
+            lane: step.lane,
             state: None,
             progress: None,
             written: None,
             log: String::new(),
+            applications: Vec::new(),
+            problems: Vec::new(),
+            main_classes: Vec::new(),
         });
         Self { steps: steps.collect(), ..Self::default() }
     }
@@ -57,22 +114,37 @@ impl Run {
     pub fn apply(&mut self, event: Event) {
         self.waiting = None;
         match event {
-            Event::Source { .. } | Event::MainClasses { .. } | Event::Counters { .. } | Event::Application { .. } | Event::TaskLog { .. } => todo!(),
             Event::Waiting { reason } => self.waiting = Some(reason),
             Event::Step { step, state } => self.change(step, |step| step.state = Some(state)),
             Event::Progress { step, fraction } => self.change(step, |step| step.progress = Some(fraction)),
             Event::Log { step, line } => self.change(step, |step| step.log.extend([&line, "\n"])),
             Event::Written { step, rows } => self.change(step, |step| step.written = Some(rows)),
             Event::Warning { node, message, .. } => self.warnings.push(Warning { node, message }),
-            Event::Rows { step, columns, rows } => {
-                self.tables.push(Table {
-                    node: self.steps.get(step).and_then(|step| step.node.clone()),
-                    columns,
-                    rows,
-                });
+            Event::Rows { step, columns, rows } => self.tables.push(Table { node: self.node(step), columns, rows }),
+            Event::Source { step, problem } => self.change(step, |step| step.problems.push(problem)),
+            Event::MainClasses { step, classes } => self.change(step, |step| step.main_classes = classes),
+            Event::Counters { step, job } => {
+                let tasks = match self.steps.get(step).map(|step| step.worker) {
+                    Some(Worker::MapReduce { maps, reduces }) => job.tasks(maps, reduces),
+                    _ => job.tasks(None, None),
+                };
+                self.reports.push(Report { node: self.node(step), tasks, job });
+            }
+            Event::Application { step, application } => {
+                self.change(step, |step| match step.applications.iter_mut().find(|known| known.id == application.id) {
+                    Some(known) => *known = application,
+                    None => step.applications.push(application),
+                })
+            }
+            Event::TaskLog { step, task, text, .. } => {
+                self.task_logs.push(TaskLog { node: self.node(step), task, text })
             }
             Event::Finished { outcome, published } => (self.outcome, self.published) = (Some(outcome), published),
         }
+    }
+
+    fn node(&self, step: usize) -> Option<String> {
+        self.steps.get(step)?.node.clone()
     }
 
     fn change(&mut self, step: usize, change: impl FnOnce(&mut Step)) {

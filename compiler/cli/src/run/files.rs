@@ -19,7 +19,7 @@ impl<'a> Files<'a> {
             let path = std::path::absolute(folder.unwrap_or(Path::new("")).join(own))?;
             let upload = Upload::read(&path).map_err(|error| {
                 anyhow!(
-                    "cannot upload {}: {error}. A resource with no scheme is a file of yours; \
+                    "cannot upload {}: {error}. A jar or resource with no scheme is a file of yours; \
                      for one on the server, begin its path with file:// or hdfs://",
                     path.display()
                 )

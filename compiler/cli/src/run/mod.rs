@@ -29,6 +29,10 @@ pub struct RunOptions {
     /// Show the engine's log, and its whole text of an error
     #[arg(long)]
     log: bool,
+
+    /// Show all counters of MapReduce programs, not only their own and those of rows
+    #[arg(long)]
+    counters: bool,
 }
 
 impl RunOptions {
@@ -42,7 +46,7 @@ impl RunOptions {
 pub fn run(job: &Job, folder: Option<&Path>, options: &RunOptions, json: bool) -> output::Outcome {
     let files = Files::find(job, folder).map_err(|error| complain(&error, FAULT))?;
     let work = async |client: &Client| {
-        let report = Report::new(job, json, options.log);
+        let report = Report::new(job, options, json);
         follow(client, &files.send(job, client, &report).await?, report).await
     };
     match call(options, work)? {
