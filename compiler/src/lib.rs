@@ -14,6 +14,7 @@
 //! # Ok::<(), drover_compiler::LoadError>(())
 //! ```
 
+mod backend;
 mod check;
 pub mod components;
 pub mod diagnostic;
@@ -21,15 +22,16 @@ pub mod document;
 pub mod functions;
 mod hive;
 pub mod limits;
+mod mixed;
 mod pig;
-mod plan;
+pub mod plan;
 mod publishing;
 pub mod spec;
 mod syntax;
 mod text;
 mod types;
 
-use drover_protocol::Job;
+use drover_protocol::{JOB_VERSION, Job, Step};
 use ecow::EcoString;
 use serde::Serialize;
 
@@ -41,7 +43,9 @@ pub use syntax::{quote_name, rename_qualifier};
 pub use text::MONTHS;
 pub use types::Type;
 
-use plan::Engine;
+use backend::Backend;
+use mixed::Mixed;
+use plan::{Engine, Plan};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
@@ -59,9 +63,12 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     /// The parameters that are used and have no value. A job needs them all.
     pub unbound: Vec<EcoString>,
-    plan: plan::Plan,
-    /// Pig's steps, with a DUMP for each loose end. Only building them shows what Pig refuses.
-    pig: Option<pig::Program>,
+    compiled: Compiled,
+}
+
+enum Compiled {
+    Whole(Backend),
+    Mixed(Mixed),
 }
 
 /// What a back end is asked for.
@@ -72,15 +79,18 @@ enum Goal {
     Draft,
     /// With the first rows of each store.
     Show,
+    /// Only the checks of sources and targets, for a part of a job that would otherwise fail late.
+    Preflight,
 }
 
 pub fn check(document: &Document, options: &Options) -> Checked {
-    let (mut plan, mut diagnostics) = check::check(document, options);
-    if plan.engine == Engine::Hive && hive::older::is_older(&plan) {
-        hive::older::rewrite(&mut plan, &mut diagnostics);
-    }
-    let pig = (plan.engine == Engine::Pig).then(|| pig::check(&mut plan, &mut diagnostics));
-    Checked { diagnostics, unbound: plan.unbound.clone(), plan, pig }
+    let (plan, mut diagnostics) = check::check(document, options);
+    let unbound = plan.unbound.clone();
+    let compiled = match plan.is_mixed {
+        true => Compiled::Mixed(Mixed::new(plan, &mut diagnostics)),
+        false => Compiled::Whole(Backend::new(plan, &mut diagnostics)),
+    };
+    Checked { diagnostics, unbound, compiled }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -95,6 +105,16 @@ pub struct Script {
     pub text: String,
     /// In order of line. Lines that belong to no node are not listed.
     pub origins: Vec<Lines>,
+    /// One, unless the workflow is mixed.
+    pub parts: Vec<Part>,
+}
+
+/// From `first_line`, counted from 1, a script is for this engine: `hive`, `pig` or `mapreduce`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Part {
+    pub first_line: u32,
+    pub engine: &'static str,
 }
 
 /// The lines `first..=last` of a script, counted from 1, came from `node`.
@@ -112,7 +132,30 @@ impl Checked {
 
     /// The columns that `node` gives, as far as they are known.
     pub fn columns(&self, node: &str) -> Vec<Column> {
-        self.plan.columns_of(node)
+        self.whole().columns_of(node)
+    }
+
+    /// The plan as the components lowered it, before any engine's rewrites. Getting it takes another check.
+    pub fn plan(&self) -> Plan {
+        let origin = &self.whole().origin;
+        check::check(&origin.document, &origin.options).0
+    }
+
+    /// Whether it takes two engines, or has MapReduce programs. Only a gateway can run such a workflow, and its script
+    /// is its steps one after another, for reading.
+    pub fn is_mixed(&self) -> bool {
+        self.whole().is_mixed
+    }
+
+    /// Where a node runs: `hive`, `pig` or `mapreduce`. A Set has none unless it names one.
+    pub fn engine_of(&self, node: &str) -> Option<&'static str> {
+        let plan = self.whole();
+        let is_program = || {
+            spec::component_of(plan.origin.document.root().get("nodes").get(node))?
+                .is_map_reduce()
+                .then_some(mixed::MAP_REDUCE)
+        };
+        plan.nodes[plan.find(node)?].engine.map(Engine::word).or_else(is_program)
     }
 
     /// The script, unless there are errors. An unbound parameter stays in it as `${name}`.
@@ -129,16 +172,40 @@ impl Checked {
     /// With `show_rows`, the job also fetches the first rows of each store.
     pub fn job(&self, show_rows: bool) -> Option<Job> {
         let goal = if show_rows { Goal::Show } else { Goal::Script };
-        (!self.has_errors() && self.unbound.is_empty()).then(|| match &self.pig {
-            Some(program) => program.for_goal(&self.plan, goal).job(&self.plan),
-            None => hive::job(&self.plan, goal),
+        (!self.has_errors() && self.unbound.is_empty()).then(|| match &self.compiled {
+            Compiled::Whole(backend) => {
+                let lane = backend.lane(goal);
+                self.job_of(lane.steps.into_iter().chain(lane.drops.into_iter().map(|(step, _)| step)).collect())
+            }
+            Compiled::Mixed(mixed) => {
+                Job { staging: Some(mixed.plan.origin.staging().to_string()), ..self.job_of(mixed.steps(goal)) }
+            }
         })
     }
 
+    /// A job that only builds the program of `node`, or else every program, whatever is wrong elsewhere.
+    /// `None` if there is no program whose jars are known.
+    pub fn build_job(&self, node: Option<&str>) -> Option<Job> {
+        let mut steps = mixed::builds(self.whole());
+        steps.retain(|step| node.is_none() || step.node.as_deref() == node);
+        (!steps.is_empty()).then(|| self.job_of(steps))
+    }
+
+    fn job_of(&self, steps: Vec<Step>) -> Job {
+        Job { version: JOB_VERSION, name: self.whole().name.to_string(), steps, ..Job::default() }
+    }
+
+    fn whole(&self) -> &Plan {
+        match &self.compiled {
+            Compiled::Whole(backend) => &backend.plan,
+            Compiled::Mixed(mixed) => &mixed.plan,
+        }
+    }
+
     fn text(&self, goal: Goal) -> Script {
-        match &self.pig {
-            Some(program) => program.for_goal(&self.plan, goal).script(&self.plan),
-            None => hive::script(&self.plan, goal),
+        match &self.compiled {
+            Compiled::Whole(backend) => backend.script(goal),
+            Compiled::Mixed(mixed) => mixed.script(goal),
         }
     }
 }

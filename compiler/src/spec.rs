@@ -29,6 +29,14 @@ pub enum Shape {
     Prose,
     /// Statements, as one text or an array of lines.
     Code,
+    /// Text that a program gets as it is, even if it is blank.
+    Argument,
+    /// Java source by file name, each as one text or an array of lines.
+    Sources,
+    /// The path of a jar.
+    Jar,
+    /// The name of a class in the node's jar.
+    MainClass,
     /// A Hive type.
     Type,
     /// HiveQL, as one text or an array of lines.
@@ -94,7 +102,7 @@ pub const NODE: &[Field] = &[
     Field::new("inputs", "Inputs", Shape::List(&Shape::NodeName), "The nodes whose rows it takes."),
     Field::new("note", "Note", Shape::Prose, "Becomes a comment in the script."),
     Field::new("after", "After", Shape::List(&Shape::NodeName), "Nodes that must have finished first.").advanced(),
-    Field::new("engine", "Engine", ENGINE, "The engine that this node is for.").advanced(),
+    Field::new("engine", "Engine", ENGINE, "Where this node runs, if not on the workflow's engine.").advanced(),
 ];
 
 /// The component that a node's `kind` names.

@@ -5,8 +5,8 @@ use std::fmt::{Display, Write};
 
 use ecow::EcoString;
 
-use crate::plan::{NodeId, Plan};
-use crate::{Lines, Script};
+use crate::plan::{NodeId, Origin, Plan};
+use crate::{Lines, Part, Script};
 
 #[rustfmt::skip]
 pub const MONTHS: [&str; 12] = [
@@ -84,7 +84,7 @@ impl Code {
     }
 }
 
-fn count_lines(text: &str) -> u32 {
+pub fn count_lines(text: &str) -> u32 {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
 }
 
@@ -110,12 +110,13 @@ pub fn script(plan: &Plan, code: Code) -> Script {
     let lines = |(&(first, node), end): (&(u32, Option<NodeId>), u32)| {
         Some(Lines { first, last: end - 1, node: plan.nodes[node?].name.clone() })
     };
-    Script { origins: starts.iter().zip(ends).filter_map(lines).collect(), text: code.text }
+    let parts = vec![Part { first_line: 1, engine: plan.engine.word() }];
+    Script { origins: starts.iter().zip(ends).filter_map(lines).collect(), text: code.text, parts }
 }
 
 /// What opens a script that keeps parameters: a line for each hole that a scheduler must fill.
 pub fn holes(plan: &Plan, has_run_hole: bool) -> String {
-    let (document, options) = &plan.origin;
+    let Origin { document, options, .. } = &*plan.origin;
     let line = |name: &EcoString| {
         let declared = document.root().get("parameters").get(name);
         let facts =

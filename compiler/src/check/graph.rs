@@ -114,7 +114,7 @@ impl Graph {
         }
         for (place, link) in inputs.items().zip(&self.inputs[id]) {
             match link.and_then(|input| Some((&nodes[input], components[input]?))) {
-                Some(((name, _), component)) if !component.gives_rows => {
+                Some(((name, input), component)) if !component.gives_rows_in(input) => {
                     report.add(place, Problem::gives_no_rows(name))
                 }
                 Some(((name, input), _)) => report_port(report, place, name, input),
@@ -125,9 +125,11 @@ impl Graph {
         let wired = inputs.items().filter(|input| input.is_set()).count();
         if !component.inputs.contains(&wired) || wired < inputs.items().len() {
             let wanted = match (*component.inputs.start(), *component.inputs.end()) {
-                (0, _) => "no input",
-                (1, _) => "one input",
+                (0, 0) => "no input",
+                (1, 1) => "one input",
                 (_, 2) => "two inputs",
+                (0, _) => "no blank input",
+                (1, _) => "one input or more, none of them blank",
                 _ => "two inputs or more, none of them blank",
             };
             // A misspelt `inputs` is reported as an unknown field.

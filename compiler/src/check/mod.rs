@@ -4,6 +4,7 @@ mod array_queries;
 mod bind;
 mod calls;
 mod comparisons;
+mod engines;
 mod graph;
 mod items;
 mod lints;
@@ -18,8 +19,9 @@ mod scope;
 mod shape;
 mod windows;
 
+use std::sync::Arc;
+
 use ecow::EcoString;
-use foldhash::HashMap;
 
 pub use lints::may_be_encoding;
 pub use node::{Node, unused_name};
@@ -31,9 +33,9 @@ pub use windows::Windows;
 use crate::components::Component;
 use crate::diagnostic::{Edit, Problem, nearest};
 use crate::plan::usage::Usage;
-use crate::plan::{Engine, FileKind, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, Plan, Schema, pruning};
+use crate::plan::{Engine, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, Origin, Plan, Schema, pruning};
 use crate::spec::{self, Shape};
-use crate::{Diagnostic, Document, Options, components, hive, limits};
+use crate::{Diagnostic, Document, Options, components, limits};
 use graph::Graph;
 use parameters::Parameters;
 
@@ -46,17 +48,7 @@ pub fn check(document: &Document, options: &Options) -> (Plan, Vec<Diagnostic>) 
         checker = Checker::run(document, options, Some(checker.guesses));
     }
     let Checker { mut plan, report, parameters, query_parts, .. } = checker;
-    let has_json = plan.sources().any(|(_, source)| source.storage.format.kind == FileKind::Json);
-    crate::plan::files::rewrite(&mut plan);
-    let has_bags = has_json
-        || query_parts > 0
-        || plan.operators.iter().any(|it| matches!(it.op, Op::Group(_) | Op::Explode { .. }));
-    if has_bags && plan.engine == Engine::Hive {
-        hive::bags::rewrite(&mut plan);
-    }
-    if plan.engine == Engine::Hive {
-        hive::keys::unify(&mut plan);
-    }
+    plan.has_bag_queries = query_parts > 0;
     plan.unbound = parameters.unbound();
     (plan, report.diagnostics)
 }
@@ -66,8 +58,8 @@ pub struct Checker {
     pub report: Report,
     parameters: Parameters,
     guesses: Guesses,
-    /// The named outputs of the nodes that have any.
-    ports: HashMap<NodeId, Vec<(EcoString, Relation)>>,
+    /// Those that have work in this workflow.
+    engines: Vec<Engine>,
     /// The first pass collects the guesses, and the second declares them.
     is_guessing: bool,
     columns_so_far: usize,
@@ -84,14 +76,14 @@ impl Checker {
         let mut report = Report::default();
         shape::check(&mut report, root, Shape::Record(spec::WORKFLOW));
         let parameters = Parameters::declare(&mut report, root, options);
-        let plan = Plan { origin: (document.clone(), options.clone()), ..Plan::default() };
+        let plan = Plan { origin: Arc::new(Origin::new(document, options)), ..Plan::default() };
         let is_guessing = guesses.is_none();
         let mut checker = Self {
             plan,
             report,
             parameters,
             guesses: guesses.unwrap_or_default(),
-            ports: HashMap::default(),
+            engines: Vec::new(),
             is_guessing,
             columns_so_far: 0,
             query_parts: 0,
@@ -125,6 +117,7 @@ impl Checker {
         }
         let zone = root.get("timeZone");
         self.plan.session.time_zone = zone.text().map(|zone| zone.trim().into());
+        self.plan.other_session = self.plan.session.clone();
         if let Some(name) = self.plan.session.time_zone.as_deref().filter(|name| !lints::may_be_time_zone(name)) {
             self.report.add(zone, Problem::unknown_time_zone(name));
         }
@@ -136,57 +129,52 @@ impl Checker {
         let graph = Graph::build(nodes, &components);
         self.plan.nodes =
             nodes.iter().map(|(name, _)| NodeInfo { name: name.clone(), ..NodeInfo::default() }).collect();
+        self.engines = engines::assign(&mut self.plan, nodes, &components);
+        let usual = self.plan.engine;
         self.plan.operators.reserve(2 * nodes.len());
         // What an input that is missing reads from.
         self.plan.operators.push(Operator { node: 0, op: Op::Union, inputs: Inputs::new(), schema: Schema::default() });
-        let mut relations = vec![Relation::lost(); nodes.len()];
         for &id in &graph.order {
             let (name, fields) = (&nodes[id].0, Place::new(&nodes[id].1));
             let errors = self.report.enter(name);
             let needs = graph.needs(id).collect::<Vec<_>>();
             self.errors_if_sound = needs.iter().all(|&need| self.plan.nodes[need].is_sound).then_some(errors);
             self.queries_in_node = 0;
+            self.plan.switch_to(self.plan.nodes[id].engine.unwrap_or(usual));
+            let mut rows = Relation::lost();
             graph.report_faults(&mut self.report, id, nodes, &components);
             if let Some(component) = self.component(fields, components[id]) {
                 let wires = fields.value.get("inputs").items();
                 let input = |index: usize| match graph.inputs(id).get(index) {
                     Some(&Some(input)) => match components::split_input(wires[index].as_str().unwrap_or("")) {
-                        (name, None) => (name, relations[input].clone()),
-                        (_, Some(port)) => (port, self.port(input, port).cloned().unwrap_or_else(Relation::lost)),
+                        (name, None) => (name, self.plan.nodes[input].rows.clone()),
+                        (_, Some(port)) => (port, self.plan.nodes[input].port(port).cloned().unwrap_or_default()),
                     },
                     _ => ("", Relation::lost()),
                 };
                 let count = graph.inputs(id).len().clamp(*component.inputs.start(), *component.inputs.end());
                 let inputs: smallvec::SmallVec<[_; 2]> = (0..count).map(input).collect();
-                relations[id] = (component.lower)(&mut Node { id, fields, inputs: &inputs, checker: self });
+                rows = (component.lower)(&mut Node { id, fields, inputs: &inputs, checker: self });
             }
-            if !self.has_room_for(&relations[id], fields) {
-                relations[id] = Relation::lost();
+            if !self.has_room_for(&rows, fields) {
+                rows = Relation::lost();
             }
             let is_sound = self.is_sound();
             let note = fields.get("note").text().unwrap_or_default().as_ref().into();
-            let Relation { schema, width, .. } = relations[id].clone();
-            let ports = self.ports.get(&id).into_iter().flatten();
-            let ports = ports.map(|(name, relation)| (name.clone(), relation.columns().to_vec())).collect();
-            self.plan.nodes[id] = NodeInfo { name: name.clone(), note, needs, is_sound, schema, width, ports };
+            let info = &mut self.plan.nodes[id];
+            (info.note, info.needs, info.is_sound, info.rows) = (note, needs, is_sound, rows);
         }
+        self.plan.switch_to(usual);
         self.plan.order.clone_from(&graph.order);
         overlap::check(&mut self.plan, &mut self.report, nodes);
         self.unfiltered_partitions(document);
-        self.loose_ends(document, &graph, &relations);
-    }
-
-    fn port(&self, node: NodeId, name: &str) -> Option<&Relation> {
-        self.ports.get(&node)?.iter().find(|(own, _)| own == name).map(|(_, relation)| relation)
+        self.loose_ends(document, &graph);
     }
 
     /// Checks a node's fields against its kind's.
     fn component(&mut self, fields: Place, component: Option<&'static Component>) -> Option<&'static Component> {
         let errors = self.report.errors;
         match (component, fields.get("kind").value.as_str()) {
-            (None, Some(kind)) if components::LATER.contains(&kind) => {
-                self.report.add(fields.get("kind"), Problem::not_available(format_args!("The component `{kind}`")));
-            }
             (None, Some(kind)) => {
                 let fix = nearest(kind, components::ALL.iter().map(|component| component.kind));
                 self.report.add_fixable(
@@ -198,19 +186,12 @@ impl Checker {
             _ => shape::check_node(&mut self.report, fields, component),
         }
         self.report.is_malformed = self.report.errors > errors;
-        if self.is_for_another_engine(fields) && component.is_some_and(|component| component.kind != "set") {
-            self.report.add(fields.get("engine"), Problem::not_available("A second engine in one workflow"));
-        }
         component
     }
 
     /// Whether no error has been found so far in the node that is being checked, or before it.
     fn is_sound(&self) -> bool {
         self.errors_if_sound == Some(self.report.errors)
-    }
-
-    fn is_for_another_engine(&self, fields: Place) -> bool {
-        fields.get("engine").value.as_str().and_then(Engine::named).is_some_and(|own| own != self.plan.engine)
     }
 
     fn has_room_for(&mut self, relation: &Relation, fields: Place) -> bool {
@@ -228,7 +209,8 @@ impl Checker {
         if self.plan.sources().all(|(_, source)| source.storage.partitions.is_empty()) {
             return;
         }
-        let is_strict = self.plan.session.is_strict_about("no.partition.filter");
+        let is_strict =
+            [&self.plan.session, &self.plan.other_session].iter().any(|it| it.is_strict_about("no.partition.filter"));
         let usage = Usage::of(&self.plan, false);
         let filters = pruning::partition_filters(&self.plan, &usage);
         let mut reported = None;
@@ -247,8 +229,8 @@ impl Checker {
     }
 
     /// Gives an output to each sound node that no sound node reads, so that a draft shows its query.
-    fn loose_ends(&mut self, document: &Document, graph: &Graph, relations: &[Relation]) {
-        let mut readers = vec![(false, false); relations.len()];
+    fn loose_ends(&mut self, document: &Document, graph: &Graph) {
+        let mut readers = vec![(false, false); self.plan.nodes.len()];
         for &id in &graph.order {
             for &input in graph.inputs(id).iter().flatten() {
                 readers[input] = (true, readers[input].1 || self.plan.nodes[id].is_sound);
@@ -257,8 +239,8 @@ impl Checker {
         let may_lack_edges = self.report.errors > 0;
         for &id in &graph.order {
             let ((name, fields), (is_read, is_soundly_read)) = (&document.nodes()[id], readers[id]);
-            let is_query =
-                spec::component_of(fields).is_some_and(|it| it.gives_rows && !matches!(it.kind, "store" | "assert"));
+            let Some(component) = spec::component_of(fields) else { continue };
+            let is_query = component.gives_rows_in(fields) && !matches!(component.kind, "store" | "assert");
             if is_soundly_read || !is_query || !self.plan.nodes[id].is_sound {
                 continue;
             }
@@ -267,11 +249,12 @@ impl Checker {
                 || fields.get("table").is_set() && fields.get("location").is_set();
             if !is_read && !has_effect && !may_lack_edges {
                 self.report.enter(name);
-                self.report.add(fields, Problem::never_stored());
+                let problem = if component.is_map_reduce() { Problem::output_unused } else { Problem::never_stored };
+                self.report.add(fields, problem());
             }
-            let first_port = self.ports.get(&id).and_then(|ports| ports.first()).map(|(_, relation)| relation);
-            let rows =
-                first_port.filter(|_| !components::has_plain_output(fields.value)).unwrap_or(&relations[id]).clone();
+            let info = &self.plan.nodes[id];
+            let first_port = info.ports.first().map(|(_, relation)| relation);
+            let rows = first_port.filter(|_| !components::has_plain_output(fields.value)).unwrap_or(&info.rows).clone();
             Node { id, fields, inputs: &[], checker: self }.output(&rows, None);
         }
     }

@@ -6,7 +6,7 @@ use super::bind::Binder;
 use super::{Checker, Place, Relation, Report, Rest, Scope};
 use crate::diagnostic::{Edit, Problem, nearest};
 use crate::plan::rewriter::Rewriter;
-use crate::plan::{Arrangement, Expr, Kind, NodeId, Op, OperatorId, Plan, Schema, Target};
+use crate::plan::{Arrangement, Engine, Expr, Kind, NodeId, Op, OperatorId, Plan, Schema, Target};
 use crate::types::Family;
 use crate::{Column, Type, limits, syntax};
 
@@ -43,8 +43,9 @@ impl<'a> Node<'a> {
         self.checker.is_sound()
     }
 
-    pub fn is_for_another_engine(&self) -> bool {
-        self.checker.is_for_another_engine(self.fields)
+    /// The engines that have work in this workflow.
+    pub fn engines(&self) -> &[Engine] {
+        &self.checker.engines
     }
 
     /// The columns that other nodes use from this one, which declares none.
@@ -70,7 +71,7 @@ impl<'a> Node<'a> {
 
     /// Adds an output that other nodes read as `node.name`.
     pub fn add_port(&mut self, name: EcoString, relation: Relation) {
-        self.checker.ports.entry(self.id).or_default().push((name, relation));
+        self.checker.plan.nodes[self.id].ports.push((name, relation));
     }
 
     pub fn rewriter(&mut self) -> Rewriter<'_> {

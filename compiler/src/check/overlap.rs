@@ -31,6 +31,7 @@ pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)])
     let targets = plan.targets().map(|(id, target)| (id, &target.storage, Some(target)));
     let uses: Vec<Use> = sources
         .chain(targets)
+        .filter(|(_, storage, _)| !storage.is_staging)
         .map(|(operator, storage, target)| Use {
             operator,
             node: plan.operators[operator].node,
@@ -50,7 +51,7 @@ pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)])
         {
             match judge(plan, store, other) {
                 Verdict::Apart => {}
-                Verdict::Rewrites => rewritten.push(other.operator),
+                Verdict::Rewrites => rewritten.push((other.operator, store.operator)),
                 Verdict::Clash(field) => {
                     let ((name, fields), (other_name, _)) = (&nodes[store.node], &nodes[other.node]);
                     let place = Place::new(fields).get(field);
@@ -67,12 +68,38 @@ pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)])
             }
         }
     }
+    let unplaced = uses.iter().filter(|it| it.storage.location.is_none());
+    let apart: Vec<_> = unplaced.map(|table| (table.operator, folders_to_avoid(table, &uses))).collect();
+    for (id, folders) in apart {
+        match &mut plan.operators[id].op {
+            Op::Scan(source) => source.storage.apart_from = folders,
+            Op::Output { target: Some(target), .. } => target.storage.apart_from = folders,
+            _ => {}
+        }
+    }
     clashing.into_iter().for_each(|node| plan.nodes[node].is_sound = false);
-    for id in rewritten {
+    for (id, store) in rewritten {
+        // The parts of a mixed workflow keep no order but that of their needs.
+        if plan.is_mixed && id < store {
+            plan.nodes[plan.operators[store].node].needs.push(plan.operators[id].node);
+        }
         if let Op::Scan(source) = &mut plan.operators[id].op {
             source.rewritten = true;
         }
     }
+}
+
+/// Only Hive knows where a table lies. One that is read must not lie where a later Store writes, nor the reverse.
+fn folders_to_avoid(table: &Use, uses: &[Use]) -> Vec<Location> {
+    // Each table is tested against each folder, so a script would grow with the square of a very wide workflow.
+    const MOST_FOLDERS: usize = 100;
+    let is_at_risk = |other: &&Use| match (table.target, other.target) {
+        (None, Some(_)) => table.operator < other.operator && other.storage.table != table.storage.table,
+        (Some(_), None) => other.operator < table.operator,
+        _ => false,
+    };
+    let others = uses.iter().filter(is_at_risk).filter(|other| other.storage.partitions.is_empty());
+    others.filter_map(|other| other.storage.location.clone()).take(MOST_FOLDERS).collect()
 }
 
 fn judge(plan: &Plan, store: &Use, other: &Use) -> Verdict {

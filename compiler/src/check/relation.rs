@@ -26,6 +26,12 @@ pub enum Rest {
     Lost,
 }
 
+impl Default for Relation {
+    fn default() -> Self {
+        Self::lost()
+    }
+}
+
 impl Relation {
     pub fn new(operator: OperatorId, schema: Schema) -> Self {
         Self { operator, width: schema.len(), schema, pending: Arrangement::default(), rest: Rest::None }

@@ -23,6 +23,8 @@ pub fn check(report: &mut Report, place: Place, shape: Shape) {
         (Shape::ChoiceOr(_, other), _) => return check(report, place, *other),
         (Shape::Type | Shape::Characters | Shape::NodeName, Value::Text(_)) => return,
         (Shape::Text | Shape::Prose | Shape::Code | Shape::Expression, _) if is_scalar => return,
+        (Shape::Argument | Shape::Jar | Shape::MainClass, _) if is_scalar => return,
+        (Shape::Sources, _) => return check(report, place, Shape::Map(&Shape::Code)),
         (Shape::Prose | Shape::Code | Shape::Expression, Value::List(lines))
             if lines.iter().all(|line| line.as_str().is_some()) =>
         {
@@ -50,7 +52,9 @@ pub fn check(report: &mut Report, place: Place, shape: Shape) {
 
 fn check_item(report: &mut Report, item: Place, shape: Shape) {
     // A blank input is a port with nothing wired to it, which the graph reports.
-    if item.is_set() || matches!((shape, item.value), (Shape::List(_), Value::List(_))) {
+    if item.is_set()
+        || matches!((shape, item.value), (Shape::List(_), Value::List(_)) | (Shape::Argument, Value::Text(_)))
+    {
         check(report, item, shape);
     } else if !matches!(shape, Shape::NodeName) {
         report.add_fixable(item, Problem::empty_item(), Some(Edit::Remove));

@@ -12,6 +12,9 @@ mod grouping;
 mod grouping_sets;
 mod join;
 mod limit;
+mod map_reduce;
+mod map_reduce_jar;
+mod map_reduce_java;
 mod read;
 mod sample;
 mod script;
@@ -45,6 +48,19 @@ pub struct Component {
     pub(crate) lower: fn(&mut Node) -> Relation,
 }
 
+impl Component {
+    /// Whether it runs a program of the user's.
+    pub fn is_map_reduce(&self) -> bool {
+        self.kind.starts_with("mapReduce")
+    }
+
+    /// A jar that declares no columns only has its effects.
+    pub(crate) fn gives_rows_in(&self, node: &Value) -> bool {
+        self.gives_rows
+            && (self.kind != map_reduce_jar::MAP_REDUCE_JAR.kind || Place::new(node).get("columns").is_set())
+    }
+}
+
 /// In the order of the palette.
 pub static ALL: &[&Component] = &[
     &read::READ,
@@ -62,14 +78,13 @@ pub static ALL: &[&Component] = &[
     &group::GROUP,
     &co_group::CO_GROUP,
     &explode::EXPLODE,
+    &map_reduce_java::MAP_REDUCE_JAVA,
+    &map_reduce_jar::MAP_REDUCE_JAR,
     &assert::ASSERT,
     &store::STORE,
     &set::SET,
     &script::SCRIPT,
 ];
-
-/// Kinds that the file format reserves, and this release cannot compile.
-pub(crate) const LATER: [&str; 2] = ["mapReduceJava", "mapReduceJar"];
 
 /// The node that an entry of `inputs` names, and its output if that is a named one.
 pub fn split_input(input: &str) -> (&str, Option<&str>) {

@@ -4,7 +4,7 @@ use crate::check::{Node, Relation, Rest};
 use crate::diagnostic::{Edit, Problem};
 use crate::plan::parsing::{DatePattern, NumberMarks, Parsing, REJECT_COLUMNS, needs_reader};
 use crate::plan::rewriter::distinctly_named;
-use crate::plan::{Engine, FileKind, Format, HiveVersion, Mode, Op, Source, Storage, Target};
+use crate::plan::{Engine, FileKind, Format, HiveVersion, Op, Source, Storage, Target};
 use crate::spec::{Field, Shape};
 use crate::syntax::folded;
 use crate::types::{Family, Type};
@@ -83,11 +83,10 @@ fn lower(node: &mut Node) -> Relation {
         };
         let copy = Storage { location: None, format, ..storage.clone() };
         (storage.table, storage.managed, storage.drop_at_end) = (None, false, false);
-        Target { storage: copy, mode: Mode::Overwrite, is_file: false }
+        Target::overwriting(copy)
     });
     let schema = storage.schema.clone();
-    let source =
-        Source { strict: has_location && !node.field("invalid").is("null"), storage, rewritten: false, parsing };
+    let source = Source { parsing, ..Source::of(storage, has_location && !node.field("invalid").is("null")) };
     if node.field("invalid").is("reject") {
         add_rejects(node, &source);
     }

@@ -33,10 +33,17 @@ pub static SET: Component = Component {
 };
 
 fn lower(node: &mut Node) -> Relation {
-    if !node.is_for_another_engine() {
+    let (id, mut engines) = (node.id, node.engines().to_vec());
+    engines.retain(|&engine| node.plan().nodes[id].engine.is_none_or(|own| own == engine));
+    for engine in engines {
+        node.plan().switch_to(engine);
         node.field("settings").entries().for_each(|(key, place)| setting(node, key.trim(), place));
         node.field("resources").items().for_each(|place| resource(node, place));
         node.field("functions").items().for_each(|place| function(node, place));
+        // The other engine would only find the same mistakes.
+        if !node.is_sound() {
+            break;
+        }
     }
     Relation::lost()
 }
@@ -53,11 +60,15 @@ fn breaks_script(node: &Node, text: &str) -> bool {
         || is_unbalanced('\'') | is_unbalanced('"')
 }
 
+pub fn is_setting_name(key: &str) -> bool {
+    is_plain_word(&key.replace(['.', '-', ':'], "_")) && !key.starts_with('-') && !key.contains("--")
+}
+
 fn setting(node: &mut Node, key: &str, place: Place) {
     let Some(value) = node.template(place) else { return };
     let (id, value) = (node.id, value.trim());
     let earlier = node.plan().session.setting(key).map(String::from);
-    if !is_plain_word(&key.replace(['.', '-', ':'], "_")) || key.starts_with('-') || key.contains("--") {
+    if !is_setting_name(key) {
         node.report().add(place, Problem::bad_setting_name(key));
     } else if breaks_script(node, value) {
         node.report().add(place, Problem::unquotable(value));

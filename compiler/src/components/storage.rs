@@ -52,6 +52,7 @@ pub fn storage(node: &mut Node, columns: &Columns, partitions: Vec<Option<EcoStr
         schema: columns.list.iter().cloned().collect(),
         comments: columns.list.iter().zip(&columns.places).filter_map(comment).collect(),
         partitions,
+        ..Storage::default()
     };
     for (index, (column, &place)) in columns.list.iter().zip(&columns.places).enumerate() {
         let (is_key, is_parquet) = (index >= storage.width(), storage.format.kind == FileKind::Parquet);

@@ -103,7 +103,6 @@ catalogue! {
     Error newer_link() "This link is from a newer Drover." "Upgrade Drover to open it.";
     Error damaged_link() "This link is cut off or damaged." "Copy all of it again, or ask for the workflow as a file.";
     Error too_many(what, limit) "There are more than {limit} {what}." "Split the workflow into several.";
-    Error not_available(feature) "{feature} is not available in this release." "The manual lists what is.";
 
     // Fields.
     Error unknown_field(name, known) "There is no field `{name}`." "The fields here are `{known}`.";
@@ -119,7 +118,7 @@ catalogue! {
     Error unknown_kind(kind) "There is no component `{kind}`." "The reference lists the components.";
     Error bad_node_name(name) "`{name}` cannot name a node." "A name is not blank, and has no dot or line break.";
     Error unknown_node(name) "There is no node `{name}`." "Wire another node, or remove the name.";
-    Error gives_no_rows(name) "`{name}` gives no rows." "A Set needs no wire, and a Script goes into `after`.";
+    Error gives_no_rows(name) "`{name}` gives no rows." "A Set needs no wire, and a Script goes into `after`. A jar gives rows once it has `columns`.";
     Error unknown_output(name, known) "There is no output `{name}`." "The outputs of that node are `{known}`.";
     Error input_count(component, wanted, found) "{component} takes {wanted}, and has {found}." "Change its wires.";
     Error cycle(nodes) "These nodes wait for each other in a cycle: `{nodes}`." "Remove one of the wires or `after` entries between them.";
@@ -243,8 +242,20 @@ catalogue! {
 
     // Engines.
     Error hive_lacks(version, what) "Hive {version} cannot give Hive 4.0's result for {what}." "Write this another way, or run it on a newer Hive and name that in `hiveVersion`.";
-    Error pig_refuses(what, why) "Pig cannot give Hive's result for {what}: {why}." "Run the workflow on Hive, or write this another way.";
+    Error pig_refuses(what, why) "Pig cannot give Hive's result for {what}: {why}." "Give this node or the workflow the engine `hive`, or write this another way.";
     Warning hint_left_out(hint, why) "`{hint}` is left out, since {why}." "The rows are the same without it.";
+
+    Error cannot_hand_over(name, from, found, why) "Column `{name}` of `{from}` is {found}, which cannot pass to this node: {why}." "Convert it or leave it out in a Select before, or give both nodes one engine.";
+    Error type_to_hand_over(name, from) "Column `{name}` of `{from}` passes from one step to another, so its type must be known." "Declare the column in its Read or the function in a Set, or cast the value.";
+
+    // MapReduce.
+    Error bad_source_name(name) "`{name}` cannot name a Java source." "Name it after its public class, such as `WordMapper.java`.";
+    Error folder_not_passed(name) "The jar is never told of `{name}`." "Put it in `args` or `settings`, where the program expects that folder.";
+    Error no_such_input(name, count) "There is no `{name}`, as the number of this node's inputs is {count}." "Wire another input, or write the path out.";
+    Error no_field_of_line(name, found) "Column `{name}` is {found}, which cannot be a field of a program's lines." "Pass it as text, or Explode it first.";
+    Error zero_maps() "A job cannot have 0 maps." "Leave `maps` out, and the size of the input decides.";
+    Error reducer_never_runs() "With 0 `reduces` the reducer would never run." "Remove the reducer, or ask for 1 or more.";
+    Warning output_unused() "Nothing stores these rows. The program runs, and its output is removed." "Wire the node to a Store, or remove it.";
 
     // Tables and files.
     Error needs_table_or_location() "There is neither a `table` nor a `location`." "Give one, or both.";

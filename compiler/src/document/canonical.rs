@@ -59,7 +59,8 @@ fn is_tall(value: &Value, shape: Shape) -> bool {
         return text.contains('\n');
     }
     let members = members(value, shape);
-    let one_a_line = matches!(shape, Shape::Node | Shape::Map(_) | Shape::List(Shape::Record(_) | Shape::Prose));
+    let one_a_line =
+        matches!(shape, Shape::Node | Shape::Map(_) | Shape::Sources | Shape::List(Shape::Record(_) | Shape::Prose));
     let is_file = matches!(shape, Shape::Record([Field { name: "$schema", .. }, ..]));
     members.iter().any(|&(_, member, shape)| one_a_line || is_file || is_tall(member, shape))
 }
@@ -72,6 +73,7 @@ fn members(value: &Value, shape: Shape) -> Vec<Member<'_>> {
     };
     let inner = match shape {
         Shape::List(inner) | Shape::PerInput(inner) | Shape::Map(inner) => *inner,
+        Shape::Sources => Shape::Code,
         _ => Shape::Any,
     };
     let rank = |key: &str| fields.iter().position(|field| field.name == key);

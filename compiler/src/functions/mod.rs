@@ -77,7 +77,7 @@ pub(crate) enum Role {
 
 /// How long the same arguments give the same result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Stability {
+pub enum Stability {
     Always,
     PerStatement,
     PerCall,

@@ -17,6 +17,7 @@ pub fn serde(format: &Format) -> Option<&str> {
         FileKind::Orc => "org.apache.hadoop.hive.ql.io.orc.OrcSerde",
         FileKind::Parquet => "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe",
         FileKind::Custom(custom) => &custom.serde,
+        FileKind::Native => "org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe",
         FileKind::Delimited if format.long_separator.is_some() => "org.apache.hadoop.hive.serde2.MultiDelimitSerDe",
         FileKind::Delimited | FileKind::Lines => return None,
     })
@@ -37,6 +38,7 @@ pub fn print(sql: &mut Code, format: &Format) {
             sql.show(format_args!("\nSTORED AS INPUTFORMAT {} OUTPUTFORMAT {}", Text(input), Text(output)))
         }
         FileKind::Orc => sql.push("\nSTORED AS ORC"),
+        FileKind::Native => sql.push(" STORED AS SEQUENCEFILE"),
         FileKind::Parquet => sql.push("\nSTORED AS PARQUET"),
         _ => sql.push(" STORED AS TEXTFILE"),
     };

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::names;
 use super::sql::{Text, chosen_guard, excerpt, fault};
-use crate::plan::hazards::{LOST, MISREAD, forbidden, is_known_safe, may_equal_null};
+use crate::plan::hazards::{LOST, MISREAD, forbidden, is_encoded, is_known_safe, may_equal_null};
 use crate::plan::{FileKind, Format, NULL_PARTITION, OperatorId, Plan, Storage};
 use crate::syntax::quote_name;
 use crate::text::{joined, verbatim};
@@ -95,7 +95,7 @@ pub fn columns(plan: &Plan, id: OperatorId) -> SmallVec<[usize; 8]> {
         let data_type = &storage.schema[column].data_type;
         match column.checked_sub(storage.width()) {
             Some(key) => storage.partitions[key].is_none() && data_type.is(Family::TEXT),
-            None if storage.format.kind != FileKind::Delimited => false,
+            None if storage.format.kind != FileKind::Delimited || is_encoded(storage, column) => false,
             None if lost_null("", data_type).is_some() => true,
             None => !is_always_safe(data_type, &storage.format, 0) && !is_known_safe(plan, id, column, &storage.format),
         }

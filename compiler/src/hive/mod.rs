@@ -28,14 +28,16 @@ mod table_checks;
 mod tables;
 mod window;
 
-use drover_protocol::{self as protocol, Action, JOB_VERSION, Job, Origin};
+use drover_protocol::{self as protocol, Action, Origin};
 
 pub use hazards::can_guard;
 pub use names::is_safe_name;
 
+use crate::backend::Lane;
 use crate::plan::Plan;
 use crate::text::{self, Code};
 use crate::{Goal, Script};
+use steps::When;
 
 /// Each level of a complex type takes a separator of its own, a map two, and Hive has seven for them.
 pub const DEEPEST_TEXT_TYPE: usize = 3;
@@ -49,7 +51,7 @@ pub fn script(plan: &Plan, goal: Goal) -> Script {
     all.comment(&plan.note, "");
     let has_run_hole =
         || steps.iter().flat_map(|step| &step.statements).any(|it| it.sql.text.contains(names::RUN_HOLE));
-    all.comment(&text::holes(plan, !plan.origin.1.kept.is_empty() && has_run_hole()), "");
+    all.comment(&text::holes(plan, !plan.origin.options.kept.is_empty() && has_run_hole()), "");
     for step in steps {
         if !all.text.is_empty() {
             all.origin(None).push("\n");
@@ -72,7 +74,7 @@ pub fn script(plan: &Plan, goal: Goal) -> Script {
     Script { text: plan.unbound.iter().fold(script.text, open), ..script }
 }
 
-pub fn job(plan: &Plan, goal: Goal) -> Job {
+pub fn lane(plan: &Plan, goal: Goal) -> Lane {
     let name = |node: usize| plan.nodes[node].name.to_string();
     let statement = |statement: steps::Statement| {
         let mut located = Code::default();
@@ -91,11 +93,12 @@ pub fn job(plan: &Plan, goal: Goal) -> Job {
         needs: step.needs,
         action: Action::Hive { connection: 0, statements: step.statements.into_iter().map(statement).collect() },
     };
-    let steps = steps::build(plan, goal);
-    Job {
-        version: JOB_VERSION,
-        name: plan.name.to_string(),
-        steps: steps.into_iter().map(step).collect(),
-        ..Job::default()
+    let mut lane = Lane::default();
+    for own in steps::build(plan, goal) {
+        match own.when {
+            None | Some(When::Always) => lane.steps.push(step(own)),
+            Some(when) => lane.drops.push((step(own), when == When::AfterAllStores)),
+        }
     }
+    lane
 }

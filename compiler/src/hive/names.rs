@@ -1,7 +1,6 @@
 //! The names of steps, scratch tables and columns in a script.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
 use ecow::{EcoString, eco_format};
 use foldhash::{HashMap, HashSet};
@@ -76,7 +75,6 @@ pub struct Names<'a> {
     taken: HashSet<EcoString>,
     /// The next number to try after a name that is taken.
     numbers: HashMap<EcoString, u32>,
-    fingerprint: OnceCell<u64>,
 }
 
 impl<'a> Names<'a> {
@@ -85,7 +83,7 @@ impl<'a> Names<'a> {
             plan.sources().map(|(_, source)| &source.storage).chain(plan.targets().map(|(_, target)| &target.storage));
         let mut taken: HashSet<_> = storages.filter_map(|storage| Some(storage.table.as_ref()?.name.clone())).collect();
         taken.reserve(plan.nodes.len());
-        Self { plan, taken, numbers: HashMap::default(), fingerprint: OnceCell::new() }
+        Self { plan, taken, numbers: HashMap::default() }
     }
 
     pub fn unique(&mut self, wish: &str) -> EcoString {
@@ -108,16 +106,11 @@ impl<'a> Names<'a> {
         self.unique(&["drover_", &plain(&self.plan.nodes[node].name, "step"), purpose].concat())
     }
 
-    /// For a table that every session sees. Runs with other workflows or parameters get other names.
+    /// For a table that every session sees. Other workflows, parameters and parts get other names.
     pub fn permanent(&mut self, node: NodeId, purpose: &str) -> EcoString {
-        let fingerprint = *self.fingerprint.get_or_init(|| {
-            let (document, options) = &self.plan.origin;
-            let logic = [document.root().get("nodes"), document.root().get("parameters")];
-            let bytes = serde_json::to_vec(&(logic, &options.parameters)).unwrap_or_default();
-            crate::text::digest(&bytes)
-        });
+        let fingerprint = self.plan.origin.fingerprint() ^ self.plan.part as u64;
         // The values that a scheduler fills in are not in the fingerprint.
-        let run = if self.plan.origin.1.kept.is_empty() { "" } else { RUN_HOLE };
-        self.temporary(node, &format!("{purpose}_{:012x}", fingerprint >> 16)) + run
+        let run = if self.plan.origin.options.kept.is_empty() { "" } else { RUN_HOLE };
+        self.temporary(node, &format!("{purpose}_{:012x}", fingerprint)) + run
     }
 }

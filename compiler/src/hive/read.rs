@@ -101,6 +101,16 @@ pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
     builder.scans.insert(id, scan);
 }
 
+/// Only checks that the source is there, and a table as it is declared.
+pub fn find(builder: &mut Builder, id: OperatorId, source: &Source) {
+    let mut statements = Vec::new();
+    match &source.storage.location {
+        Some(location) => statements.push(probe(builder, location)),
+        None => check_table(builder, id, &source.storage, &mut statements),
+    }
+    builder.step(builder.plan.operators[id].node, "Find ", Role::Check, statements);
+}
+
 fn check_table(builder: &Builder, id: OperatorId, storage: &Storage, out: &mut Vec<Statement>) {
     let (Some(table), node) = (&storage.table, &builder.plan.nodes[builder.plan.operators[id].node].name) else {
         return;
@@ -113,10 +123,7 @@ fn check_table(builder: &Builder, id: OperatorId, storage: &Storage, out: &mut V
         }
     };
     out.extend(types.map(|check| check.why(why)));
-    let later = builder.targets.iter().filter(|(output, _)| *output > id).map(|(_, target)| &target.storage);
-    let folders =
-        later.filter(|it| it.table != storage.table && it.partitions.is_empty()).filter_map(|it| it.location.as_ref());
-    out.extend(table_checks::check_apart(node, table, folders, "lies where this workflow stores"));
+    out.extend(table_checks::check_apart(node, table, storage, "lies where this workflow stores"));
 }
 
 /// Checks that the files are there, and lays tables over them. Gives the one to read.
@@ -129,7 +136,7 @@ fn define(
     out: &mut Vec<Statement>,
 ) -> EcoString {
     let storage = &source.storage;
-    out.push(probe(builder, location).on_failure(format!("There is nothing at {location}.")));
+    out.extend((!storage.is_staging).then(|| probe(builder, location)));
     if storage.format.line_separator.is_some() {
         builder.settings.add(Setting::OwnLineEnds);
     }
@@ -151,13 +158,14 @@ fn define(
 }
 
 fn probe(builder: &mut Builder, location: &Location) -> Statement {
+    let missing = format!("There is nothing at {location}.");
     if builder.plan.hive_version == HiveVersion::V2_3 {
-        return older::checks::source_exists(location);
+        return older::checks::source_exists(location).on_failure(missing);
     }
     let scratch = builder.scratch.get_or_insert_with(|| builder.names.unique("drover_scratch"));
     let probe = format!("EXPLAIN LOAD DATA INPATH {} INTO TABLE {scratch}", Text(format_args!("{location}{{/,/}}")));
     let why = "Fails if the source is missing, which Hive would create and read as empty. It moves nothing, and {/,/} lets an empty folder pass.";
-    Statement::new(probe).why(why)
+    Statement::new(probe).why(why).on_failure(missing)
 }
 
 pub fn over_files(

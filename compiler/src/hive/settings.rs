@@ -1,11 +1,11 @@
 //! The settings that a script needs, each with its reason. Each was seen to matter on Hive 4.0.1.
 
-use drover_protocol::Purpose;
+use drover_protocol::{Purpose, is_upload};
 
 use super::older;
 use super::sql::Text;
 use super::steps::Statement;
-use crate::plan::{HiveVersion, NodeId, Plan, Session};
+use crate::plan::{HiveVersion, NodeId, Plan};
 use crate::syntax::quote_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,7 +126,7 @@ pub fn opening(plan: &Plan, needed: Settings) -> Vec<Statement> {
         settings.map(|(node, key, value)| own(*node, set(key, value, Purpose::Work))).collect();
     for (node, path) in &session.resources {
         let kind = if path.to_lowercase().ends_with(".jar") { "JAR" } else { "FILE" };
-        let upload = Session::is_upload(path).then(|| path.into());
+        let upload = is_upload(path).then(|| path.into());
         statements.push(own(*node, Statement { upload, ..Statement::new(format!("ADD {kind} {path}")) }));
     }
     for (node, function) in &session.functions {

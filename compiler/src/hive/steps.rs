@@ -8,15 +8,11 @@ use ecow::EcoString;
 use super::layout::Layout;
 use super::names::Names;
 use super::settings::{self, Setting, Settings};
-use super::{moves, older, read, store};
+use super::{formats, moves, older, read, store};
 use crate::Goal;
-use crate::plan::{NodeId, Op, OperatorId, Plan, Source, Target};
+use crate::plan::{FileKind, Format, NodeId, Op, OperatorId, Plan, Target};
 use crate::text::Code;
 use crate::types::Family;
-
-/// What Hive itself passes rows on in.
-const EXACT_FORMAT: &str =
-    "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe' STORED AS SEQUENCEFILE";
 
 pub struct Statement {
     pub sql: Code,
@@ -63,6 +59,8 @@ pub struct Step {
     pub role: Role,
     pub needs: Vec<usize>,
     pub statements: Vec<Statement>,
+    /// For a clean-up.
+    pub when: Option<When>,
 }
 
 /// A table to drop when the run ends.
@@ -72,6 +70,7 @@ pub struct Leftover {
     pub when: When,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub enum When {
     Always,
     /// Dropping a table that the run has not filled, or not used up, would lose its rows.
@@ -83,7 +82,6 @@ pub struct Builder<'a> {
     pub plan: &'a Plan,
     pub layout: &'a Layout<'a>,
     pub names: Names<'a>,
-    pub sources: Vec<(OperatorId, &'a Source)>,
     /// Those that are sound.
     pub targets: Vec<(OperatorId, &'a Target)>,
     /// What FROM calls each operator that is a table or a step, quoted if need be.
@@ -107,7 +105,6 @@ pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
         plan,
         layout,
         names: Names::new(plan),
-        sources: plan.sources().collect(),
         targets: plan.targets().filter(|(id, _)| layout.usage.is_live(*id)).collect(),
         from_names: vec![EcoString::new(); plan.operators.len()],
         scans: Default::default(),
@@ -124,6 +121,9 @@ pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
     }
     for (id, target) in builder.targets.clone() {
         moves::mend(&mut builder, plan.operators[id].node, target);
+    }
+    if goal == Goal::Preflight {
+        return builder.preflight();
     }
     let (mut destinations, last_scripts) = (foldhash::HashMap::default(), last_scripts(plan));
     // The number of scripts that have run, now and when targets were last checked.
@@ -177,6 +177,17 @@ fn last_scripts(plan: &Plan) -> Vec<usize> {
 }
 
 impl Builder<'_> {
+    fn preflight(mut self) -> Vec<Step> {
+        let plan = self.plan;
+        for (id, op) in plan.early_checks(&self.layout.usage) {
+            match op {
+                Op::Scan(source) => read::find(&mut self, id, source),
+                _ => op.target().into_iter().for_each(|target| _ = store::prepare(&mut self, id, target)),
+            }
+        }
+        self.finish()
+    }
+
     fn inherit_frontier(&mut self, node: NodeId) {
         let mut frontier = std::mem::take(&mut self.frontiers[node]);
         frontier.extend(self.plan.nodes[node].needs.iter().flat_map(|&need| &self.frontiers[need]));
@@ -207,6 +218,7 @@ impl Builder<'_> {
             role,
             needs,
             statements,
+            when: None,
         });
         Some(self.steps.len() - 1)
     }
@@ -255,8 +267,10 @@ impl Builder<'_> {
         // That of an older Hive cannot read a list of floats where every row's is empty.
         let misread = if older::is_older(self.plan) { Family::TIMESTAMP | Family::COMPLEX } else { Family::TIMESTAMP };
         let is_misread = |column: usize| schema[column].data_type.holds(&mut |part| part.is(misread));
-        let format = if self.layout.usage.columns(id).any(is_misread) { EXACT_FORMAT } else { "STORED AS ORC" };
-        let create = ["CREATE TEMPORARY TABLE ", &table, " ", format, " AS\n"].concat();
+        let kind = if self.layout.usage.columns(id).any(is_misread) { FileKind::Native } else { FileKind::Orc };
+        let mut format = Code::default();
+        formats::print(&mut format, &Format { kind, ..Format::default() });
+        let create = ["CREATE TEMPORARY TABLE ", &table, " ", format.text.trim_start(), " AS\n"].concat();
         self.query_step(id, "Compute once: ", Role::Stage, &create, "");
         self.from_names[id] = table;
     }
@@ -271,7 +285,7 @@ impl Builder<'_> {
             };
             statements.iter_mut().for_each(|statement| statement.node = Some(node));
             let title = format!("Clean up after {}", self.plan.nodes[node].name);
-            self.steps.push(Step { title, node: Some(node), role: Role::CleanUp, needs, statements });
+            self.steps.push(Step { title, node: Some(node), role: Role::CleanUp, needs, statements, when: Some(when) });
         }
         let mut statements = if self.steps.is_empty() { Vec::new() } else { older::checks::of_server(self.plan) };
         statements.extend(settings::opening(self.plan, self.settings));
@@ -296,6 +310,7 @@ impl Builder<'_> {
                     role: Role::Prepare,
                     needs: Vec::new(),
                     statements,
+                    when: None,
                 },
             );
         }

@@ -89,11 +89,7 @@ fn named_table(
     out.extend(table_checks::check_order(node, table, storage, plan.hive_version));
     out.extend(check_location(node, storage));
     out.push(table_checks::check_format(table, storage));
-    if storage.location.is_none() {
-        let earlier = builder.sources.iter().filter(|(scan, _)| *scan < id).map(|(_, source)| &source.storage);
-        let folders = earlier.filter(|it| it.partitions.is_empty()).filter_map(|it| it.location.as_ref());
-        out.extend(table_checks::check_apart(node, table, folders, "lies on files that this workflow reads"));
-    }
+    out.extend(table_checks::check_apart(node, table, storage, "lies on files that this workflow reads"));
     if target.mode == Mode::Create {
         out.push(must_be_empty(node, &written_part(&table.to_string(), storage), format_args!("table {table}")));
     }
@@ -160,6 +156,10 @@ pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destinati
     statements.extend(set);
     statements.extend(builder.query_statements(id, "", &format!("INSERT {verb} TABLE {table}{partition}\n")));
     statements.extend(undo);
+    if storage.is_staging {
+        builder.step(node, "Hand over ", Role::Stage, statements);
+        return;
+    }
     let moves = moves::publish(builder, node, target);
     let is_moved = !moves.is_empty();
     if is_moved {

@@ -177,15 +177,8 @@ pub fn check_location(node: &str, storage: &Storage) -> Option<Statement> {
 }
 
 /// Fails if the table lies in one of the folders, where the compiler cannot see that a store would replace a source.
-pub fn check_apart<'a>(
-    node: &str,
-    table: &TableName,
-    folders: impl Iterator<Item = &'a Location>,
-    words: &str,
-) -> Option<Statement> {
-    // Each table is tested against each folder, so a script would grow with the square of a very wide workflow.
-    const MOST_FOLDERS: usize = 100;
-    let condition = joined(folders.take(MOST_FOLDERS).map(lies_in), "\n  OR ");
+pub fn check_apart(node: &str, table: &TableName, storage: &Storage, words: &str) -> Option<Statement> {
+    let condition = joined(storage.apart_from.iter().map(lies_in), "\n  OR ");
     (!condition.is_empty())
         .then(|| check_place(node, table, condition, words).why("A store must not replace the files of a source."))
 }

@@ -135,6 +135,12 @@ pub fn can_hold(data_type: &Type) -> bool {
     if data_type.is(Family::COMPLEX) { !data_type.holds(&mut |part| lacks(part)) } else { !lacks(data_type) }
 }
 
+/// Whether it is plain, or an array, a bag or a struct of plain values. Pig takes no other out of text.
+pub fn is_flat(data_type: &Type) -> bool {
+    let parts = if data_type.is(Family::ARRAY) { item_types(data_type) } else { data_type.parts() };
+    parts.iter().all(|part| !part.is(Family::COMPLEX))
+}
+
 /// Dates and timestamps are text as Hive prints them, since Pig's own type drops microseconds. A char has no padding,
 /// and a decimal always has its type's scale. An array is a bag, with a tuple for each struct or other item.
 pub fn type_name(data_type: &Type) -> EcoString {

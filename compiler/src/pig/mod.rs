@@ -13,11 +13,12 @@ mod term;
 
 use std::borrow::Cow;
 
-use drover_protocol::{self as protocol, Action, JOB_VERSION, Job, Origin, Role};
+use drover_protocol::{self as protocol, Action, Origin, Role};
 
-pub use latin::stand_in;
+pub use latin::{can_hold, is_flat, stand_in};
 pub use steps::Program;
 
+use crate::backend::Lane;
 use crate::plan::{Op, Plan};
 use crate::text::{self, Code};
 use crate::{Diagnostic, Goal, Path, Script, Severity};
@@ -43,9 +44,7 @@ pub fn check(plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) -> Program {
     if !is_refused {
         return program;
     }
-    for &node in &plan.order {
-        plan.nodes[node].is_sound &= plan.nodes[node].needs.iter().all(|&need| plan.nodes[need].is_sound);
-    }
+    plan.spread_faults();
     steps::build(plan, Goal::Draft)
 }
 
@@ -63,7 +62,7 @@ impl Program {
     pub fn for_goal(&self, plan: &Plan, goal: Goal) -> Cow<'_, Self> {
         let has_loose_ends =
             || plan.operators.iter().any(|operator| matches!(operator.op, Op::Output { target: None, .. }));
-        if goal == Goal::Show || goal == Goal::Script && has_loose_ends() {
+        if matches!(goal, Goal::Show | Goal::Preflight) || goal == Goal::Script && has_loose_ends() {
             Cow::Owned(steps::build(plan, goal))
         } else {
             Cow::Borrowed(self)
@@ -111,7 +110,7 @@ impl Program {
         Script { text: plan.unbound.iter().fold(script.text, open), ..script }
     }
 
-    pub fn job(&self, plan: &Plan) -> Job {
+    pub fn lane(&self, plan: &Plan) -> Lane {
         let name = |node: usize| plan.nodes[node].name.to_string();
         let statement = |statement: &Statement| protocol::Statement {
             text: statement.text.clone(),
@@ -147,6 +146,6 @@ impl Program {
                 action,
             });
         }
-        Job { version: JOB_VERSION, name: plan.name.to_string(), steps, ..Job::default() }
+        Lane { steps, drops: Vec::new() }
     }
 }

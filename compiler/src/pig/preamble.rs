@@ -1,9 +1,10 @@
 //! What opens a script: the workflow's own settings, jars and functions, then what its statements need.
 
+use drover_protocol::is_upload;
+
 use super::builder::{Builder, Statement};
 use super::latin;
 use crate::diagnostic::Problem;
-use crate::plan::Session;
 
 /// Each is declared once, if a statement needs it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,7 +109,7 @@ impl Builder<'_> {
                     Problem::pig_refuses(format_args!("`{path}`"), "it registers only jars, by a plain path"),
                 );
             }
-            let upload = Session::is_upload(path).then(|| path.into());
+            let upload = is_upload(path).then(|| path.into());
             statements.push(Statement { upload, ..Statement::of(*node, format!("REGISTER {}", latin::word(path))) });
         }
         for (node, function) in &session.functions {

@@ -1,21 +1,17 @@
 //! The order of a job's steps. All Stores are staged before any is published, unless a Read must wait for one.
 
 use drover_protocol::Role;
-use ecow::{EcoString, eco_format};
+use ecow::EcoString;
 use foldhash::HashMap;
 
 use super::builder::{Builder, Statement};
 use super::files::Scratch;
 use super::files::write::Staged;
-use super::latin;
 use crate::Goal;
 use crate::diagnostic::Problem;
 use crate::plan::usage::Usage;
 use crate::plan::{Location, NodeId, Op, OperatorId, Plan};
 use crate::publishing::{Command, Publication};
-use crate::text::joined;
-
-const BINARY: &str = "org.apache.pig.impl.io.InterStorage()";
 
 #[derive(Clone)]
 pub struct Step {
@@ -74,8 +70,12 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
     let draft_folder = || Location { root: "".into(), segments: vec!["tmp".into(), "draft".into()] };
     let mut builder = Builder::new(plan, &usage, Scratch::beside(&first_folder.unwrap_or_else(draft_folder)));
     let rounds = rounds(plan);
-    let round_of = |id: OperatorId| rounds[plan.operators[id].node];
-    let mut operators: Vec<OperatorId> = (0..plan.operators.len()).filter(|&id| usage.is_live(id)).collect();
+    let is_preflight = goal == Goal::Preflight;
+    let mut operators: Vec<OperatorId> = match is_preflight {
+        true => plan.early_checks(&usage).map(|(id, _)| id).collect(),
+        false => (0..plan.operators.len()).filter(|&id| usage.is_live(id)).collect(),
+    };
+    let round_of = |id: OperatorId| if is_preflight { 0 } else { rounds[plan.operators[id].node] };
     operators.sort_by_key(|&id| round_of(id));
     let mut is_carried = vec![false; plan.operators.len()];
     for &id in &operators {
@@ -94,6 +94,13 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
                 builder.push(String::clone(&loads[input]));
             }
             match &operator.op {
+                Op::Scan(source) if is_preflight => tests.extend(builder.source_test(id, source)),
+                Op::Output { target: Some(target), .. } if is_preflight => {
+                    publications.extend(builder.try_target(target))
+                }
+                Op::Output { target: Some(target), .. } if target.storage.is_staging => {
+                    builder.hand_over(id, &target.storage)
+                }
                 Op::Output { target: Some(target), .. } => {
                     let turn = turns
                         .entry(target.storage.folder().map(|it| it.to_string()))
@@ -131,7 +138,12 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
         let mut statements = std::mem::take(&mut builder.statements);
         statements.append(&mut builder.afterwards);
         steps.push(Step::new("Find the sources".into(), None, Role::Prepare, tests));
-        steps.push(Step::new("Compute the rows".into(), None, Role::Stage, statements));
+        steps.push(Step::new(
+            if is_preflight { "Check the targets" } else { "Compute the rows" }.into(),
+            None,
+            Role::Stage,
+            statements,
+        ));
         for (Staged { publication, path, commands }, target) in ends {
             let (node, name) = (publication.node, &plan.nodes[publication.node].name);
             steps.push(Step {
@@ -164,24 +176,5 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
         steps,
         clean_up: publications.iter().flat_map(|it| statements_of(it.node, it.clean_up())).collect(),
         problems: builder.problems,
-    }
-}
-
-impl Builder<'_> {
-    /// Keeps an operator's rows for a later round, where they could come out differently, and gives what loads them.
-    fn carry(&mut self, id: OperatorId) -> String {
-        let (operator, rows) = (&self.plan.operators[id], self.relations[id].clone());
-        self.node = operator.node;
-        let kept = self.select(id, &rows, "kept", |row, column| row.column(column));
-        let path = latin::quoted(&self.scratch.fresh("kept"));
-        self.push(format!("STORE {} INTO {path} USING {BINARY}", kept.alias));
-        let field = |column: usize| {
-            eco_format!("{}:{}", kept.columns[column], latin::declaration(&operator.schema[column].data_type))
-        };
-        let fields = joined(self.usage.columns(id).map(field), ", ");
-        let fields = if fields.is_empty() { "row__0:int" } else { &fields };
-        let load = format!("{} = LOAD {path} USING {BINARY} AS ({fields})", kept.alias);
-        self.relations[id] = kept;
-        load
     }
 }

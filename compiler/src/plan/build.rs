@@ -1,5 +1,7 @@
 //! Short ways to write the expressions that the compiler itself adds.
 
+use ecow::EcoString;
+
 use super::{Expr, Kind};
 use crate::functions::call;
 use crate::syntax::{Comparison, Operator, Truth};
@@ -32,6 +34,11 @@ pub fn concat(parts: impl IntoIterator<Item = Expr>) -> Expr {
         }
     }
     if merged.len() == 1 { merged.remove(0) } else { string("concat", merged) }
+}
+
+pub fn record(fields: &[(EcoString, Type)], values: impl IntoIterator<Item = Expr>) -> Expr {
+    let pair = |(index, value)| [text(Type::field_in_script(fields, index)), value];
+    call("named_struct", Type::record(fields.iter().cloned()), values.into_iter().enumerate().flat_map(pair).collect())
 }
 
 pub fn choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr {

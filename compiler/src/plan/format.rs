@@ -17,6 +17,8 @@ pub enum FileKind {
     /// Whole lines, which the plan takes apart or puts together. A Scan also gives each line's file, and a position in
     /// it that starts at 0.
     Lines,
+    /// The engine's own binary form, which holds any value and which only that engine reads.
+    Native,
 }
 
 #[derive(Debug, Default, PartialEq)]

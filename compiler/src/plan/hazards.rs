@@ -1,6 +1,6 @@
 //! Values that delimited text cannot hold: engines write them as they are, and they read back as other values or rows.
 
-use super::{FileKind, Format, Op, OperatorId, Plan};
+use super::{FileKind, Format, Op, OperatorId, Plan, Storage};
 use crate::text::{joined, verbatim};
 use crate::types::{Family, Type, literal};
 
@@ -47,6 +47,11 @@ pub fn forbidden(data_type: &Type, format: &Format, depth: usize) -> Vec<char> {
         None if data_type.is(Family::TEXT) => separators.chain(['\n', '\r']).collect(),
         escape => separators.chain(escape).filter(|&c| may_spell(data_type, c)).collect(),
     }
+}
+
+/// Whether the plan has itself given the column a form that reads back whole.
+pub fn is_encoded(storage: &Storage, column: usize) -> bool {
+    storage.is_staging && (storage.format.escape.is_some() || !storage.schema[column].data_type.is(Family::COMPLEX))
 }
 
 /// Whether the column comes unchanged from text of the same format, or is a harmless literal.

@@ -7,7 +7,9 @@ mod expr;
 pub mod files;
 pub mod format;
 pub mod hazards;
+pub mod lines;
 mod location;
+mod origin;
 pub mod parsing;
 mod printing;
 pub mod pruning;
@@ -19,23 +21,26 @@ mod window;
 
 use std::sync::Arc;
 
+use drover_protocol::{Invocation, Program};
 use ecow::EcoString;
 
 pub use expr::{BagQuery, Expr, Kind};
 pub use format::{Compression, Custom, FileKind, Format};
 pub use location::{Location, NULL_PARTITION};
+pub use origin::Origin;
 pub use schema::Schema;
 pub use storage::{Mode, Source, Storage, TableName, Target};
 pub use window::{Frame, Over, Sorting, Window};
 
-use crate::{Column, Document, Options, Type};
+pub use crate::check::{Relation, Rest};
+use crate::{Column, Type};
 
 /// An index into [`Plan::operators`].
 pub type OperatorId = usize;
 /// An index into [`Plan::nodes`], and into the document's nodes.
 pub type NodeId = usize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Engine {
     #[default]
     Hive,
@@ -43,10 +48,15 @@ pub enum Engine {
 }
 
 impl Engine {
+    pub const ALL: [Self; 2] = [Self::Hive, Self::Pig];
+
     /// The engine that a workflow calls `word`, in any letter case.
     pub fn named(word: &str) -> Option<Self> {
-        let all = [("hive", Self::Hive), ("pig", Self::Pig)];
-        all.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, engine)| engine)
+        Self::ALL.into_iter().find(|engine| engine.word().eq_ignore_ascii_case(word))
+    }
+
+    pub fn word(self) -> &'static str {
+        ["hive", "pig"][self as usize]
     }
 }
 
@@ -72,10 +82,15 @@ impl HiveVersion {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plan {
     pub engine: Engine,
+    /// Whether it takes more than one engine, or has MapReduce programs. It must then be cut into parts.
+    pub is_mixed: bool,
+    /// Which part it is, from 1, or 0 for a whole workflow.
+    pub part: usize,
     pub hive_version: HiveVersion,
+    pub has_bag_queries: bool,
     pub name: EcoString,
     pub note: EcoString,
     pub nodes: Vec<NodeInfo>,
@@ -83,12 +98,13 @@ pub struct Plan {
     pub order: Vec<NodeId>,
     pub operators: Vec<Operator>,
     pub session: Session,
+    /// That of the other engine.
+    pub other_session: Session,
     pub unbound: Vec<EcoString>,
-    /// What the plan was made from, to name its scratch tables apart from other runs'.
-    pub origin: (Document, Options),
+    pub origin: Arc<Origin>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct NodeInfo {
     pub name: EcoString,
     pub note: EcoString,
@@ -96,15 +112,24 @@ pub struct NodeInfo {
     pub needs: Vec<NodeId>,
     /// No error in it or before it. The operators of other nodes may not make sense.
     pub is_sound: bool,
-    pub schema: Schema,
-    /// How many of the schema's columns the user sees.
-    pub width: usize,
-    /// The columns of its named outputs.
-    pub ports: Vec<(EcoString, Vec<Column>)>,
+    /// `None` for a MapReduce program, and for a Set that holds for all engines.
+    pub engine: Option<Engine>,
+    /// Nothing in the job can make its source or target right, so that may be checked before all else.
+    pub is_checked_early: bool,
+    /// As its component lowered it. A rewrite or a cut renumbers the operators.
+    pub rows: Relation,
+    /// Its named outputs.
+    pub ports: Vec<(EcoString, Relation)>,
+}
+
+impl NodeInfo {
+    pub fn port(&self, name: &str) -> Option<&Relation> {
+        self.ports.iter().find(|(own, _)| own == name).map(|(_, rows)| rows)
+    }
 }
 
 /// What holds for the whole run, each with the node that asked for it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Session {
     pub time_zone: Option<EcoString>,
     pub settings: Vec<(NodeId, EcoString, EcoString)>,
@@ -112,6 +137,7 @@ pub struct Session {
     pub functions: Vec<(NodeId, UserFunction)>,
 }
 
+#[derive(Clone)]
 pub struct UserFunction {
     pub name: EcoString,
     pub class: EcoString,
@@ -121,9 +147,10 @@ pub struct UserFunction {
 }
 
 impl Session {
-    /// Whether a resource is a file of the user's, which goes along with the job.
-    pub fn is_upload(path: &str) -> bool {
-        !path.contains(":/")
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut NodeId> {
+        let settings = self.settings.iter_mut().map(|(node, ..)| node);
+        let resources = self.resources.iter_mut().map(|(node, _)| node);
+        settings.chain(resources).chain(self.functions.iter_mut().map(|(node, _)| node))
     }
 
     pub fn setting(&self, key: &str) -> Option<&str> {
@@ -141,6 +168,7 @@ impl Session {
     }
 }
 
+#[derive(Clone)]
 pub struct Operator {
     pub node: NodeId,
     pub op: Op,
@@ -150,6 +178,7 @@ pub struct Operator {
 
 pub type Inputs = smallvec::SmallVec<[OperatorId; 2]>;
 
+#[derive(Clone)]
 pub enum Op {
     Scan(Box<Source>),
     /// One row, with no columns.
@@ -197,6 +226,16 @@ pub enum Op {
     },
     /// Statements of the user's, each with the comment before it. It has no input and no rows.
     Script(Vec<(EcoString, EcoString)>),
+    /// A program of the user's. It has no input and no rows: the Outputs before it in its node write what it reads, and
+    /// the Scan after it reads what it writes.
+    MapReduce(Box<MapReduce>),
+}
+
+#[derive(Clone)]
+pub struct MapReduce {
+    /// `None` while a path is missing or holds an unbound parameter.
+    pub program: Option<Program>,
+    pub invocation: Invocation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,6 +256,7 @@ pub enum Strategy {
     Merge,
 }
 
+#[derive(Clone)]
 pub struct Grouping {
     /// For each input, over its own columns. The lists have the same types.
     pub keys: Vec<Vec<Expr>>,
@@ -272,6 +312,10 @@ impl Op {
         }
     }
 
+    pub fn storage(&self) -> Option<&Storage> {
+        if let Self::Scan(source) = self { Some(&source.storage) } else { self.target().map(|it| &it.storage) }
+    }
+
     pub fn target(&self) -> Option<&Target> {
         if let Self::Output { target, .. } = self { target.as_deref() } else { None }
     }
@@ -289,6 +333,20 @@ impl Op {
 }
 
 impl Plan {
+    /// Makes `engine` and its session the plan's own.
+    pub fn switch_to(&mut self, engine: Engine) {
+        if std::mem::replace(&mut self.engine, engine) != engine {
+            std::mem::swap(&mut self.session, &mut self.other_session);
+        }
+    }
+
+    /// Makes each node unsound that needs an unsound one.
+    pub fn spread_faults(&mut self) {
+        for &node in &self.order {
+            self.nodes[node].is_sound &= self.nodes[node].needs.iter().all(|&need| self.nodes[need].is_sound);
+        }
+    }
+
     pub fn push(&mut self, node: NodeId, op: Op, inputs: &[OperatorId], schema: Schema) -> OperatorId {
         self.operators.push(Operator { node, op, inputs: Inputs::from_slice(inputs), schema });
         self.operators.len() - 1
@@ -307,13 +365,15 @@ impl Plan {
         self.push(node, Op::Union, &branches[united..], schema.clone())
     }
 
+    pub fn find(&self, node: &str) -> Option<NodeId> {
+        self.nodes.binary_search_by(|info| info.name.as_str().cmp(node)).ok()
+    }
+
     /// The columns of a node, or with `node.port` of a named output.
     pub fn columns_of(&self, output: &str) -> Vec<Column> {
         let (node, port) = crate::components::split_input(output);
-        let Ok(id) = self.nodes.binary_search_by(|info| info.name.as_str().cmp(node)) else { return Vec::new() };
-        let info = &self.nodes[id];
-        let of_port = info.ports.iter().find(|(name, _)| Some(name.as_str()) == port);
-        of_port.map_or(&info.schema[..info.width], |(_, columns)| columns).to_vec()
+        let Some(info) = self.find(node).map(|id| &self.nodes[id]) else { return Vec::new() };
+        port.and_then(|port| info.port(port)).unwrap_or(&info.rows).columns().to_vec()
     }
 
     /// The input and its column that an operator's expressions mean by `column`.
@@ -330,7 +390,7 @@ impl Plan {
     pub fn passed_on(&self, id: OperatorId, column: usize) -> Option<(OperatorId, usize)> {
         let op = &self.operators[id].op;
         match op {
-            Op::Scan(_) | Op::OneRow | Op::Union | Op::Group(_) | Op::Script(_) => None,
+            Op::Scan(_) | Op::OneRow | Op::Union | Op::Group(_) | Op::Script(_) | Op::MapReduce(_) => None,
             Op::Explode { .. } if column >= self.operators[self.operators[id].inputs[0]].schema.len() => None,
             _ => Some(self.input_column(id, op.computed(column).map_or(Some(column), Expr::as_column)?)),
         }
@@ -339,6 +399,20 @@ impl Plan {
     pub fn sources(&self) -> impl Iterator<Item = (OperatorId, &Source)> {
         self.operators.iter().enumerate().filter_map(|(id, operator)| match &operator.op {
             Op::Scan(source) => Some((id, &**source)),
+            _ => None,
+        })
+    }
+
+    /// The Scans and Outputs whose sources and targets can be checked before the job does anything else.
+    pub fn early_checks(&self, usage: &usage::Usage) -> impl Iterator<Item = (OperatorId, &Op)> {
+        self.operators.iter().enumerate().filter_map(|(id, Operator { node, op, .. })| {
+            (usage.is_live(id) && self.nodes[*node].is_checked_early && !op.storage()?.is_staging).then_some((id, op))
+        })
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = (NodeId, &MapReduce)> {
+        self.operators.iter().filter_map(|operator| match &operator.op {
+            Op::MapReduce(program) => Some((operator.node, &**program)),
             _ => None,
         })
     }

@@ -34,7 +34,7 @@ impl fmt::Display for TableName {
 }
 
 /// What a Read and a Store have in common.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Storage {
     pub table: Option<TableName>,
     pub location: Option<Location>,
@@ -47,9 +47,17 @@ pub struct Storage {
     pub comments: Vec<(EcoString, EcoString)>,
     pub managed: bool,
     pub drop_at_end: bool,
+    /// For a table with no location, folders that it must not turn out to lie on.
+    pub apart_from: Vec<Location>,
+    /// Only this run writes and reads it.
+    pub is_staging: bool,
 }
 
 impl Storage {
+    pub fn staging(folder: Location, format: Format, schema: Schema) -> Self {
+        Self { location: Some(folder), format, schema, is_staging: true, ..Self::default() }
+    }
+
     /// How many of the columns lie in the files.
     pub fn width(&self) -> usize {
         self.schema.len() - self.partitions.len()
@@ -71,7 +79,7 @@ impl Storage {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub storage: Storage,
     /// Whether a field that does not fit fails the run.
@@ -80,6 +88,12 @@ pub struct Source {
     pub rewritten: bool,
     /// Set where the engines' own readers cannot take the lines apart.
     pub parsing: Option<Parsing>,
+}
+
+impl Source {
+    pub fn of(storage: Storage, strict: bool) -> Self {
+        Self { storage, strict, rewritten: false, parsing: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +106,7 @@ pub enum Mode {
     Append,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Target {
     pub storage: Storage,
     pub mode: Mode,
@@ -101,6 +115,10 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn overwriting(storage: Storage) -> Self {
+        Self { storage, mode: Mode::Overwrite, is_file: false }
+    }
+
     /// Whether all rows must go through one writer.
     pub fn has_one_writer(&self) -> bool {
         self.is_file || self.storage.format.header

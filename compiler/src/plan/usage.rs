@@ -16,7 +16,7 @@ impl Usage {
     pub fn of(plan: &Plan, with_loose_ends: bool) -> Self {
         let is_root = plan.operators.iter().map(|operator| match &operator.op {
             Op::Output { target, .. } => plan.nodes[operator.node].is_sound && (target.is_some() || with_loose_ends),
-            Op::Check { .. } | Op::Script(_) => plan.nodes[operator.node].is_sound,
+            Op::Check { .. } | Op::Script(_) | Op::MapReduce(_) => plan.nodes[operator.node].is_sound,
             _ => false,
         });
         let mut offsets = vec![0];

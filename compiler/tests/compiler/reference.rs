@@ -26,6 +26,8 @@ fn form(shape: Shape) -> String {
         Shape::Flag => "true or false".into(),
         Shape::Count | Shape::Fraction => "number".into(),
         Shape::Text | Shape::Characters | Shape::Prose | Shape::Code => "text".into(),
+        Shape::Argument | Shape::Jar | Shape::MainClass => "text".into(),
+        Shape::Sources => "text by file name".into(),
         Shape::Type => "type".into(),
         Shape::Expression => "expression".into(),
         Shape::NodeName => "node name".into(),

@@ -1,6 +1,7 @@
 //! A Group is a GROUP BY that collects rows. Several inputs meet in a union, where null keys are alike too.
 
-use super::{Rewriter, collected, is_positive, null, record};
+use super::{Rewriter, collected, is_positive, null};
+use crate::plan::build::record;
 use crate::plan::{Expr, Grouping, Op, OperatorId, Schema};
 use crate::syntax::Operator;
 use crate::{Column, Type, functions};

@@ -5,8 +5,6 @@ mod group;
 mod order;
 mod query;
 
-use ecow::EcoString;
-
 use crate::plan::build::int;
 use crate::plan::build::null;
 use crate::plan::rewriter::{self, Named, Rewriter, as_column, distinctly_named};
@@ -61,12 +59,6 @@ fn is_positive(count: Expr) -> Expr {
 
 fn size(collection: &Expr) -> Expr {
     functions::call("size", Type::Int, vec![collection.clone()])
-}
-
-fn record(fields: &[(EcoString, Type)], values: impl IntoIterator<Item = Expr>) -> Expr {
-    let name = |index| Expr::constant(&Type::field_in_script(fields, index), &Type::String);
-    let pairs = values.into_iter().enumerate().flat_map(|(index, value)| [name(index), value]);
-    functions::call("named_struct", Type::record(fields.iter().cloned()), pairs.collect())
 }
 
 /// It skips nulls, and keeps a struct whose fields are all null.

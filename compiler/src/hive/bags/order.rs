@@ -2,7 +2,8 @@
 
 use ecow::{EcoString, eco_format};
 
-use super::{record, size};
+use super::size;
+use crate::plan::build::record;
 use crate::plan::{BagQuery, Expr, Kind, SortKey};
 use crate::syntax::{Operator, Truth};
 use crate::{Type, functions};

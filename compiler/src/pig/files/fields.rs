@@ -20,33 +20,35 @@ fn part(tuple: &Term, index: usize) -> Term {
     Term::fill("(chararray)#0.$#1", &[tuple.clone(), Term::number(index)])
 }
 
+/// The arguments that cut `text` at each separator that is not escaped.
+fn parted(text: Term, separator: char, format: &Format) -> [Term; 2] {
+    let separator = pattern(separator);
+    let Some(escape) = format.escape.map(pattern) else { return [text, Term::text(&separator)] };
+    // No line holds a line feed, so one can stand for each of them.
+    let marked = replaced(text, &format!("(?s)\\G((?:[^{escape}{separator}]++|{escape}.)*+){separator}"), "$1\n");
+    [marked, Term::text("\n")]
+}
+
+/// Null for the null text. A complex value keeps its escapes until it is taken apart.
+fn unescaped(text: Term, data_type: &Type, format: &Format) -> Term {
+    let text = Term::fill("(#0 == #1 ? (chararray)null : #0)", &[text, Term::text(&format.null)]);
+    let unescapes = format.unescapes().into_iter().filter(|_| !data_type.is(Family::COMPLEX));
+    unescapes.fold(text, |text, (regex, plain)| replaced(text, &regex, &plain))
+}
+
 impl Row<'_, '_> {
     /// A tuple of the line's fields, which still have their escapes.
     pub(super) fn fields_of(&mut self, line: Term, format: &Format) -> Term {
-        let separator = pattern(format.field_separator);
-        let (line, separator) = match format.escape.map(pattern) {
-            // No line holds a line feed, so one can stand for each separator that is not escaped.
-            Some(escape) => (
-                replaced(line, &format!("(?s)\\G((?:[^{escape}{separator}]++|{escape}.)*+){separator}"), "$1\n"),
-                "\n".into(),
-            ),
-            None => (line, separator),
-        };
-        self.split(line, &separator)
+        self.split(line, format.field_separator, format)
     }
 
-    fn split(&mut self, text: Term, separator: &str) -> Term {
-        self.named("fields", Term::fill("STRSPLIT(#0, #1, -1)", &[text, Term::text(separator)]))
-    }
-
-    fn unless_marker(&self, text: Term, format: &Format) -> Term {
-        Term::fill("(#0 == #1 ? (chararray)null : #0)", &[text, Term::text(&format.null)])
+    fn split(&mut self, text: Term, separator: char, format: &Format) -> Term {
+        self.named("fields", Term::fill("STRSPLIT(#0, #1, -1)", &parted(text, separator, format)))
     }
 
     /// Null if it is missing or the null text.
-    pub(super) fn field_text(&mut self, fields: &Term, index: usize, format: &Format) -> Term {
-        let text = self.unless_marker(part(fields, index), format);
-        format.unescapes().iter().fold(text, |text, (regex, plain)| replaced(text, regex, plain))
+    pub(super) fn field_text(&mut self, fields: &Term, index: usize, data_type: &Type, format: &Format) -> Term {
+        unescaped(part(fields, index), data_type, format)
     }
 
     /// A column's value, and for a strict Read the condition under which its text does not fit.
@@ -58,7 +60,7 @@ impl Row<'_, '_> {
         is_strict: bool,
     ) -> (Term, Option<Term>) {
         let (data_type, format) = (&storage.schema[column].data_type, &storage.format);
-        if !self.can_spell(data_type, format) {
+        if !self.can_spell(data_type, storage) {
             return (text, None);
         }
         if data_type.is(Family::COMPLEX) {
@@ -75,11 +77,12 @@ impl Row<'_, '_> {
     }
 
     /// Refuses a type that the files cannot give or take.
-    pub(super) fn can_spell(&mut self, data_type: &Type, format: &Format) -> bool {
-        let parts = if data_type.is(Family::ARRAY) { latin::item_types(data_type) } else { data_type.parts() };
+    pub(super) fn can_spell(&mut self, data_type: &Type, storage: &Storage) -> bool {
+        // The form of a complex value cannot be checked among escapes, but that of staged rows needs no check.
+        let is_escaped = storage.format.escape.is_some() && !storage.is_staging;
         if !latin::can_hold(data_type) {
             self.refuse_type(data_type);
-        } else if parts.iter().any(|part| part.is(Family::COMPLEX)) || !parts.is_empty() && format.escape.is_some() {
+        } else if !latin::is_flat(data_type) || data_type.is(Family::COMPLEX) && is_escaped {
             self.refuse(
                 format_args!("{data_type} in a file"),
                 "it takes apart only arrays, bags and structs of plain values, with no `escape`",
@@ -91,10 +94,9 @@ impl Row<'_, '_> {
     }
 
     fn parse_parts(&mut self, text: Term, types: Vec<&Type>, format: &Format, depth: usize) -> Vec<Term> {
-        let fields = self.split(text, &pattern(format.inner_separator(depth)));
+        let fields = self.split(text, format.inner_separator(depth), format);
         let value = |(index, data_type): (usize, &Type)| {
-            let text = self.unless_marker(part(&fields, index), format);
-            let value = self.parse_field(text, data_type);
+            let value = self.parse_field(unescaped(part(&fields, index), data_type, format), data_type);
             self.field("part", value, "")
         };
         types.into_iter().enumerate().map(value).collect()
@@ -104,13 +106,11 @@ impl Row<'_, '_> {
         let text = self.share(text);
         let value = match data_type {
             Type::Array(item) => {
-                let separator = Term::text(&pattern(format.inner_separator(depth)));
-                let texts = Term::fill(
-                    "(bag{tuple(chararray)})STRSPLITTOBAG((#0 == '' ? (chararray)null : #0), #1, -1)",
-                    &[text.clone(), separator],
-                );
+                let items = Term::fill("(#0 == '' ? (chararray)null : #0)", std::slice::from_ref(&text));
+                let items = parted(items, format.inner_separator(depth), format);
+                let texts = Term::fill("(bag{tuple(chararray)})STRSPLITTOBAG(#0, #1, -1)", &items);
                 let query = |items: &mut Row| {
-                    let text = items.unless_marker(Term::name("$0"), format);
+                    let text = unescaped(Term::name("$0"), item, format);
                     let values = if item.is(Family::STRUCT) {
                         items.parse_parts(text, item.parts(), format, depth + 1)
                     } else {

@@ -2,6 +2,7 @@
 
 mod custom;
 mod fields;
+mod native;
 mod partitions;
 mod read;
 pub mod write;
@@ -92,7 +93,7 @@ impl Builder<'_> {
         if let Some(table) = &storage.table {
             self.refuse(
                 format_args!("the table {table}"),
-                "it works on files, so it needs a `location` and no `table`",
+                "one Pig script reaches only files. Where the workflow file itself names the engine `pig`, Hive does this for it",
             );
             self.refused_types.push(crate::Type::Unknown);
         }

@@ -19,7 +19,7 @@ const POSITION: &str = "(long)REPLACE(UniqueID(), '.*-', '')";
 impl Builder<'_> {
     /// Fails if there is nothing to read.
     pub fn source_test(&self, id: OperatorId, source: &Source) -> Option<Statement> {
-        let location = source.storage.location.as_ref()?;
+        let location = source.storage.location.as_ref().filter(|_| !source.storage.is_staging)?;
         let test = format!("fs -test -e {}", latin::word(&self.glob(location)));
         Some(Statement::of(self.plan.operators[id].node, test).on_failure(format!("There is nothing at {location}.")))
     }
@@ -46,6 +46,8 @@ impl Builder<'_> {
         let glob = self.partition_glob(location, storage, filter.as_ref());
         if let FileKind::Custom(custom) = &storage.format.kind {
             return self.load_custom(id, storage, &glob, custom);
+        } else if storage.format.kind == FileKind::Native {
+            return self.load_native(id, storage, &glob);
         } else if storage.format.line_separator.is_some() {
             self.refuse("this line separator", "it ends a line at any line break, and only there");
         }
@@ -122,7 +124,7 @@ impl Builder<'_> {
             misfits.push(wrong_count(&mut row, &fields, storage, &place));
         }
         for &column in live.iter().take_while(|&&column| column < storage.width()) {
-            let text = row.field_text(&fields, column, &storage.format);
+            let text = row.field_text(&fields, column, &storage.schema[column].data_type, &storage.format);
             take(&mut row, column, text, &mut misfits);
         }
         row.check(misfits);

@@ -2,6 +2,7 @@
 
 use ecow::{EcoString, eco_format};
 
+use super::native::BINARY;
 use super::partitions;
 use crate::pig::builder::{Builder, Statement};
 use crate::pig::expr::bags::numbered;
@@ -26,27 +27,22 @@ pub struct Staged {
     pub commands: Vec<Command>,
 }
 
-impl Builder<'_> {
+fn way_of(target: &Target) -> Way {
+    let replaces = target.mode == Mode::Overwrite;
+    match target.mode {
+        _ if target.is_file => Way::File { replaces },
+        Mode::Replace => Way::Swap,
+        _ if target.storage.has_dynamic_partitions() => Way::Partitions { replaces },
+        Mode::Overwrite => Way::Swap,
+        Mode::Create | Mode::Append => Way::Add,
+    }
+}
+
+impl<'a> Builder<'a> {
     /// Adds the statements that stage a Store's rows. `turn` counts the earlier Stores into the same folder.
     pub fn write(&mut self, id: OperatorId, target: &Target, turn: usize) -> Option<Staged> {
-        let storage = &target.storage;
-        self.location_of(storage)?;
-        let folder = storage.folder()?;
-        let path = folder.to_string();
-        if let Some(c) = path.chars().find(|c| latin::breaks_path(*c)) {
-            self.refuse(
-                format_args!("the folder {path}"),
-                &format!("its commands cannot name a path with `{c}` in it"),
-            );
-        }
-        let mode = target.mode;
-        let way = match mode {
-            _ if target.is_file => Way::File { replaces: mode == Mode::Overwrite },
-            Mode::Replace => Way::Swap,
-            _ if storage.has_dynamic_partitions() => Way::Partitions { replaces: mode == Mode::Overwrite },
-            Mode::Overwrite => Way::Swap,
-            Mode::Create | Mode::Append => Way::Add,
-        };
+        let (storage, mode, way) = (&target.storage, target.mode, way_of(target));
+        let folder = self.checked_folder(target)?;
         let publication = |folder: &Location, way| {
             Publication::new(self.node, folder, way, turn, self.scratch.local.clone(), latin::word)
         };
@@ -62,28 +58,7 @@ impl Builder<'_> {
         if storage.format.line_separator.as_ref().is_some_and(|end| !end.ends_with('\n')) {
             self.refuse("this line separator", "it ends each line with a line feed");
         }
-        if mode == Mode::Create && !target.is_file {
-            self.require_no_data(&folder);
-        }
-        let rows = self.compute(id);
-        self.relations[id] = rows.clone();
-        let plan = self.plan;
-        let mut row = self.row(&rows);
-        let mut fields = Vec::new();
-        let custom = if let FileKind::Custom(custom) = &storage.format.kind { Some(custom) } else { None };
-        for (index, column) in storage.schema[..storage.width()].iter().enumerate() {
-            let is_at_risk = !hazards::is_known_safe(plan, id, index, &storage.format);
-            let mut text = row.column(index);
-            if storage.format.kind == FileKind::Delimited && row.can_spell(&column.data_type, &storage.format) {
-                text = row.spelled(text, &column.data_type, &storage.format, 0, is_at_risk.then_some(&column.name));
-                text = row.or(text, Term::text(&storage.format.null));
-            }
-            fields.push((text, latin::field(&storage.schema, index)));
-        }
-        let using = match custom {
-            Some(custom) => row.builder.function_of(custom, storage.has_dynamic_partitions()),
-            None => format!("PigStorage({})", latin::separator(storage.format.field_separator)),
-        };
+        let (mut row, fields, using) = self.fields_to_store(id, storage);
         let first = partitions.as_ref().unwrap_or(&whole);
         let (mut path, mut commands) = (first.staged(), Vec::new());
         if storage.has_dynamic_partitions() {
@@ -111,6 +86,62 @@ impl Builder<'_> {
         Some(Staged { publication: whole, path, commands })
     }
 
+    /// Stores rows that a later part of the job reads.
+    pub fn hand_over(&mut self, id: OperatorId, storage: &Storage) {
+        let path = latin::quoted(&joined(&storage.location, ""));
+        let (mut row, fields, using) = self.fields_to_store(id, storage);
+        let rows = row.select("handed", fields);
+        self.push(format!("STORE {rows} INTO {path} USING {using}"));
+    }
+
+    /// Only checks what can be checked of a target before there are rows.
+    pub fn try_target(&mut self, target: &Target) -> Option<Publication> {
+        let folder = self.checked_folder(target)?;
+        Some(Publication::new(self.node, &folder, way_of(target), 0, self.scratch.local.clone(), latin::word))
+    }
+
+    fn checked_folder(&mut self, target: &Target) -> Option<Location> {
+        self.location_of(&target.storage)?;
+        let folder = target.storage.folder()?;
+        let path = folder.to_string();
+        if let Some(c) = path.chars().find(|c| latin::breaks_path(*c)) {
+            self.refuse(
+                format_args!("the folder {path}"),
+                &format!("its commands cannot name a path with `{c}` in it"),
+            );
+        }
+        if target.mode == Mode::Create && !target.is_file {
+            self.require_no_data(&folder);
+        }
+        Some(folder)
+    }
+
+    /// An Output's rows, the fields to store of them, and the function that does so.
+    fn fields_to_store(&mut self, id: OperatorId, storage: &Storage) -> (Row<'a, '_>, Vec<(Term, EcoString)>, String) {
+        let rows = self.compute(id);
+        self.relations[id] = rows.clone();
+        let plan = self.plan;
+        let mut row = self.row(&rows);
+        let mut fields = Vec::new();
+        let custom = if let FileKind::Custom(custom) = &storage.format.kind { Some(custom) } else { None };
+        for (index, column) in storage.schema[..storage.width()].iter().enumerate() {
+            let is_at_risk =
+                !hazards::is_encoded(storage, index) && !hazards::is_known_safe(plan, id, index, &storage.format);
+            let mut text = row.column(index);
+            if storage.format.kind == FileKind::Delimited && row.can_spell(&column.data_type, storage) {
+                text = row.spelled(text, &column.data_type, &storage.format, 0, is_at_risk.then_some(&column.name));
+                text = row.or(text, Term::text(&storage.format.null));
+            }
+            fields.push((text, latin::field(&storage.schema, index)));
+        }
+        let using = match custom {
+            Some(custom) => row.builder.function_of(custom, storage.has_dynamic_partitions()),
+            None if storage.format.kind == FileKind::Native => BINARY.into(),
+            None => format!("PigStorage({})", latin::separator(storage.format.field_separator)),
+        };
+        (row, fields, using)
+    }
+
     fn require_no_data(&mut self, folder: &Location) {
         let lines = self.load_lines("found", &self.glob(folder));
         let mut row = self.row_of(lines, Default::default());
@@ -131,8 +162,9 @@ impl Builder<'_> {
         row.apply("first", "LIMIT", &[&eco_format!(" {ROWS_SHOWN}")]);
         let keys = if storage.has_dynamic_partitions() { partitions::folders(&mut row, storage) } else { Vec::new() };
         let fields = row.fields_of(Term::fill("(line IS NULL ? '' : line)", &[]), &storage.format);
-        let mut texts: Vec<Term> =
-            (0..storage.width()).map(|column| row.field_text(&fields, column, &storage.format)).collect();
+        let mut texts: Vec<Term> = (0..storage.width())
+            .map(|column| row.field_text(&fields, column, &Type::String, &storage.format))
+            .collect();
         texts.extend(keys.into_iter().map(|folder| partitions::value_of(&mut row, folder)));
         let names = storage.schema[..texts.len()].iter().map(|column| column.name.to_string()).collect();
         let cell = |text| row.need(Need::Encode).form("(#0 IS NULL ? '' : CONCAT('=', Encode(#0, 'UTF-8')))", [text]);

@@ -31,7 +31,7 @@ impl<'a> Builder<'a> {
             Op::OneRow => Relation { alias: self.one_row(), ..Relation::default() },
             Op::Union => self.union(id),
             Op::Check { has_warnings } => self.check(id, *has_warnings),
-            Op::Script(_) => Relation::default(),
+            Op::Script(_) | Op::MapReduce(_) => Relation::default(),
             Op::Arrange(arrangement) | Op::Output { arrangement, .. } => self.arrange(id, arrangement),
         }
     }

@@ -1,0 +1,69 @@
+//! A workflow of several engines, or with MapReduce programs. It is cut into parts that each have one engine, and that
+//! hand their rows over in files.
+
+mod cut;
+mod handover;
+mod job;
+mod script;
+mod split;
+
+pub use job::builds;
+
+use crate::backend::Backend;
+use crate::plan::{Op, OperatorId, Plan};
+use crate::{Diagnostic, Goal, Path};
+use cut::Cut;
+use split::Splitter;
+
+pub const MAP_REDUCE: &str = "mapreduce";
+
+pub struct Mixed {
+    pub plan: Plan,
+    /// With the loose ends.
+    draft: Vec<Part>,
+}
+
+struct Part {
+    /// The earlier parts that must have finished.
+    needs: Vec<usize>,
+    work: Work,
+}
+
+enum Work {
+    Engine(Box<Backend>),
+    /// An operator of the whole plan.
+    Program(OperatorId),
+}
+
+impl Mixed {
+    pub fn new(mut plan: Plan, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let mut found = Vec::new();
+        // Leaving a node out may move the others to other parts, and so refuse more.
+        let draft = loop {
+            let splitter = Splitter::new(&plan, Cut::of(&plan), true);
+            let refusals = splitter.refusals();
+            if refusals.is_empty() {
+                break splitter.parts(&mut found);
+            }
+            for (node, problem) in refusals {
+                plan.nodes[node].is_sound = false;
+                let (node, field) = (Some(plan.nodes[node].name.clone()), Path::default().then("inputs"));
+                found.push(Diagnostic { problem, node, field, span: None, fix: None });
+            }
+            plan.spread_faults();
+        };
+        // Each part finds the faults of a Set anew.
+        let mut seen = foldhash::HashSet::default();
+        diagnostics.extend(found.into_iter().filter(|it| seen.insert((it.node.clone(), it.message()))));
+        Self { plan, draft }
+    }
+
+    /// The parts of a draft serve for a job too, unless it has loose ends, whose rows they would hand over.
+    fn with_parts<T>(&self, goal: Goal, take: impl FnOnce(&[Part]) -> T) -> T {
+        let is_loose = |op: &Op| matches!(op, Op::Output { target: None, .. });
+        if goal == Goal::Draft || !self.plan.operators.iter().any(|operator| is_loose(&operator.op)) {
+            return take(&self.draft);
+        }
+        take(&Splitter::new(&self.plan, Cut::of(&self.plan), false).parts(&mut Vec::new()))
+    }
+}
