@@ -5,8 +5,8 @@ use crate::components::Component;
 use crate::functions::{Context, Function};
 
 #[rustfmt::skip]
-const COMPONENTS: [(&str, &str); 19] = [
-    ("read", "A `location`, and no `table`. No map, binary or `timestamp with local time zone` column may be used. Arrays, bags and structs hold plain values, and need a format with no `escape`. The kind is `delimited`, `csv`, or `custom` with a `pigFunction` and no partition keys. Text is UTF-8, and its lines end in a line break."),
+const COMPONENTS: [(&str, &str); 21] = [
+    ("read", "With a `table`, [Hive does it](../mixed.md#tables-for-pig). Otherwise no map, binary or `timestamp with local time zone` column may be used. Arrays, bags and structs hold plain values, and need a format with no `escape`. The kind is `delimited`, `csv`, or `custom` with a `pigFunction` and no partition keys. Text is UTF-8, and its lines end in a line break."),
     ("where", ""),
     ("select", "`distinct` takes no array or struct."),
     ("join", "`replicated` serves an inner or a left join, `merge` an inner one, and `skewed` any but a semi join. Each needs an equality. Elsewhere it is left out, with a warning."),
@@ -23,7 +23,9 @@ const COMPONENTS: [(&str, &str); 19] = [
     ("group", "No key is an array or a struct. `using` is left out, with a warning."),
     ("coGroup", "As for Group."),
     ("explode", "Arrays and bags, not maps."),
-    ("store", "A `location`, and no `table`. The path, with any static partition's value, has no space, bracket, comma, semicolon, quote or backslash. Types and formats as for Read. A line separator ends in a line feed."),
+    ("store", "With a `table`, Hive does it. Otherwise the path, with any static partition's value, has no space, bracket, comma, semicolon, quote or backslash. Types and formats as for Read. A line separator ends in a line feed."),
+    ("mapReduceJava", "It runs beside Pig, whose limits on types hold for its rows."),
+    ("mapReduceJar", "As for Java MapReduce."),
     ("set", "Resources are jars. A function is a Pig `EvalFunc` with a plain type as `returns`. Settings that begin with `hive.` are left out."),
 ];
 

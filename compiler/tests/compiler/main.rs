@@ -4,6 +4,7 @@ mod bags;
 mod diagnostics;
 mod documents;
 mod limits;
+mod mixed;
 mod older;
 mod parameters;
 mod pig;

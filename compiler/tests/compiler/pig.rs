@@ -69,15 +69,10 @@ fn a_refusal_stands_once_at_its_node_and_says_why() {
         let draft = checked.draft().text;
         assert!(draft.contains("'/in/shops'") && !draft.contains("'/in/sales'"), "{draft}");
     }
-    for (field, text) in [("table", "totals"), ("location", "/out/a b")] {
-        let mut out = store("shops");
-        out[field] = text.into();
-        let found = refusals(&on_pig(json!({ "out": out, "sales": { "kind": "set" } })));
-        assert!(
-            matches!(&found[..], [only] if only.starts_with("pig-refuses out") && only.contains(text)),
-            "{found:?}"
-        );
-    }
+    let mut out = store("shops");
+    out["location"] = "/out/a b".into();
+    let found = refusals(&on_pig(json!({ "out": out, "sales": { "kind": "set" } })));
+    assert!(matches!(&found[..], [only] if only.starts_with("pig-refuses out") && only.contains("a b")), "{found:?}");
 }
 
 #[test]

@@ -16,7 +16,7 @@ const WORKFLOWS: [&str; 5] = [
     include_str!("../../../examples/price-history.drover.json"),
 ];
 
-fn config(cases: u32) -> Config {
+pub fn config(cases: u32) -> Config {
     let cases = if std::env::var_os("DROVER_THOROUGH").is_some() { cases * 100 } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
