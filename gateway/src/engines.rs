@@ -24,14 +24,17 @@ pub enum Engine {
 }
 
 impl Engine {
-    pub fn needed_by(job: &Job) -> BTreeSet<Self> {
-        let engines = job.steps.iter().map(|step| match step.action {
+    pub fn of(action: &Action) -> Self {
+        match action {
             Action::Hive { .. } => Self::Hive,
             Action::Pig { .. } => Self::Pig,
             Action::MapReduce(_) => Self::Hadoop,
             Action::Build(_) => Self::Java,
-        });
-        engines.collect()
+        }
+    }
+
+    pub fn needed_by(job: &Job) -> BTreeSet<Self> {
+        job.steps.iter().map(|step| Self::of(&step.action)).collect()
     }
 
     pub fn absence(self) -> String {
@@ -102,9 +105,15 @@ impl Engines {
     }
 
     /// Runs a script to its end, or until `stop` comes.
-    pub async fn run_pig(&self, script: &str, listener: Listener<'_>, stop: impl Future) -> anyhow::Result<Ending> {
+    pub async fn run_pig(
+        &self,
+        script: &str,
+        tags: Option<&str>,
+        listener: Listener<'_>,
+        stop: impl Future,
+    ) -> anyhow::Result<Ending> {
         match &self.host {
-            Host::Site { pig: Some(launcher), .. } => launcher.run(script, listener, stop).await,
+            Host::Site { pig: Some(launcher), .. } => launcher.run(script, tags, listener, stop).await,
             Host::Site { pig: None, .. } => anyhow::bail!(Engine::Pig.absence()),
             Host::Sandbox(sandbox) => sandbox.pig.run(script, listener, stop).await,
         }

@@ -4,6 +4,7 @@
 //! `uploads` keeps the users' jars, and `sandbox` supplies both engines where the user has none. Nothing here knows
 //! what a workflow is.
 
+mod cluster;
 mod engines;
 mod hadoop;
 mod hive;
@@ -15,8 +16,11 @@ mod options;
 mod pig;
 mod sandbox;
 mod serve;
+mod staging;
 mod tether;
 mod uploads;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use options::Options;
 pub use sandbox::AlreadyRunning;
@@ -28,6 +32,10 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         Some(options::Command::Pig { arguments }) => sandbox::plain_pig(arguments).await,
         Some(options::Command::Fetch) => sandbox::fetch().await,
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn random_hex<const BYTES: usize>() -> String {

@@ -6,7 +6,11 @@ const MIB: usize = 1 << 20;
 
 pub const JOB_BYTES: usize = 32 * MIB;
 pub const JOB_STEPS: usize = 100_000;
-pub const JOB_CONNECTIONS: usize = 16;
+pub const LANE_CONNECTIONS: usize = 16;
+
+/// For each job. A lane that has begun holds its sessions until it ends.
+pub const STEPS_AT_ONCE: usize = 4;
+pub const LANES_AT_ONCE: usize = 8;
 
 /// Jobs that wait or run.
 pub const QUEUED_JOBS: usize = 256;

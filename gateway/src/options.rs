@@ -56,6 +56,14 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     pub(crate) uploads: Option<PathBuf>,
 
+    /// Where steps hand rows on: a folder that all engines see [default: /tmp/drover-USER, or in the sandbox's home]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) staging: Option<PathBuf>,
+
+    /// How long YARN may be unresponsive before a job fails
+    #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) yarn_timeout: u32,
+
     /// The port to listen on, on 127.0.0.1; 0 takes any free one
     #[arg(long, default_value_t = 7411)]
     pub(crate) port: u16,

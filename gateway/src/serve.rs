@@ -13,6 +13,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use crate::cluster::Cluster;
 use crate::engines::{Engines, Host};
 use crate::hadoop::Hadoop;
 use crate::hive::Server;
@@ -21,6 +22,7 @@ use crate::jobs::Jobs;
 use crate::options::Options;
 use crate::pig::Launcher;
 use crate::sandbox::Sandbox;
+use crate::staging::Staging;
 use crate::uploads::Uploads;
 
 pub const PASSWORD_VARIABLE: &str = "DROVER_HIVE_PASSWORD";
@@ -35,6 +37,8 @@ pub async fn serve(options: &Options) -> Result<()> {
     }
     let token = token()?;
     let uploads = Uploads::new(options.uploads.as_deref())?;
+    let cluster = Cluster::at_site(options)?.map(Arc::new);
+    let staging = Staging::new(options, cluster.clone())?;
     let engines = engines(options).await?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port))
         .await
@@ -50,7 +54,7 @@ pub async fn serve(options: &Options) -> Result<()> {
     }
     writeln!(io::stdout(), "{url}/#token={token}")?;
 
-    let (jobs, stop) = (Jobs::new(engines, uploads), CancellationToken::new());
+    let (jobs, stop) = (Jobs::new(engines, uploads, cluster, staging), CancellationToken::new());
     let access = Access { token, guests: options.allow_origin.clone() };
     let service = Service { access, jobs: jobs.clone(), editor: options.editor.clone(), stop: stop.clone() };
     tokio::spawn(http::serve(listener, Arc::new(service)));

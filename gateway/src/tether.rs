@@ -14,7 +14,9 @@ use crate::serve::PASSWORD_VARIABLE;
 /// Becomes the program, and leaves a watcher that kills their process group when standard input ends.
 /// The system closes that pipe however the gateway dies. A line on it asks the group to stop.
 const WATCHER: &str = r#"exec 3<&0
-(trap '' TERM; while read -r _ <&3; do kill -s TERM 0; done; kill -s KILL 0) >/dev/null 2>&1 &
+(trap '' TERM; while read -r _ <&3; do kill -s TERM 0; done
+left=${DROVER_LINGER:-0}; while [ "$left" -gt 0 ] && kill -0 $$; do sleep 1; left=$((left - 1)); done
+kill -s KILL 0) >/dev/null 2>&1 &
 exec "$@" </dev/null 3<&-"#;
 
 /// Dropping it kills the process and all that it started.
@@ -31,6 +33,11 @@ impl Tethered {
         // A job can read its engine's environment.
         command.env_remove(TOKEN_VARIABLE).env_remove(GATEWAY_VARIABLE).env_remove(PASSWORD_VARIABLE);
         command
+    }
+
+    /// Gives the program time to end by itself once the gateway is gone.
+    pub fn linger(command: &mut Command, seconds: u32) {
+        command.env("DROVER_LINGER", seconds.to_string());
     }
 
     pub fn spawn(command: &mut Command) -> io::Result<Self> {

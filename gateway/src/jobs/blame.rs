@@ -29,6 +29,11 @@ pub fn failure(index: usize, step: &Step, node: Option<&str>, message: &str, sai
     }
 }
 
+/// A failure that is no step's.
+pub fn of_job(message: String) -> Failure {
+    Failure { step: None, node: None, message, detail: None }
+}
+
 /// The node that a line of the statement came from.
 pub fn origin(statement: &Statement, line: u32) -> Option<&str> {
     statement.origins.iter().rfind(|origin| origin.line <= line).map(|origin| origin.node.as_str())
@@ -45,6 +50,12 @@ pub fn node_and_message<'a>(text: &'a str, nodes: impl Iterator<Item = &'a str>)
     // A name may hold `] ` itself.
     let known = nodes.filter_map(|node| Some((node, line.strip_prefix(node)?.strip_prefix("] ")?)));
     known.max_by_key(|(node, _)| node.len()).or_else(|| line.split_once("] "))
+}
+
+/// The innermost reason of a stack trace, on one line.
+pub fn innermost(trace: &str) -> &str {
+    let line = trace.rsplit("\nCaused by: ").next().and_then(|rest| rest.trim_start().lines().next());
+    line.map_or(trace, |line| innermost_exception(line).unwrap_or(line).trim())
 }
 
 /// From the last `some.package.NameException: ` in the line, less the package, or less all of a plain name.

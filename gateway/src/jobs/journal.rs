@@ -12,7 +12,7 @@ use crate::limits;
 
 const LINES_PER_CHUNK: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Journal(watch::Sender<Lines>);
 
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Journal {
                 Event::Log { step, .. } | Event::Progress { step, .. } => {
                     (&mut journal.log_bytes, limits::LOG_BYTES, step, "log lines")
                 }
-                Event::Rows { step, .. } | Event::Warning { step, .. } => {
+                Event::Rows { step, .. } | Event::Warning { step, .. } | Event::TaskLog { step, .. } => {
                     (&mut journal.result_bytes, limits::RESULT_BYTES, step, "rows and warnings")
                 }
                 _ => {

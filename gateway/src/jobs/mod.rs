@@ -1,30 +1,40 @@
 //! Takes jobs, queues them, and remembers the recent ones.
 
+mod applications;
 mod blame;
 mod hive;
 mod journal;
 mod pig;
 mod runner;
+mod schedule;
 mod validate;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use anyhow::{Result, anyhow};
 use drover_protocol::{Event, Job, Outcome};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, SemaphorePermit, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+use applications::Applications;
 pub use journal::Journal;
+pub use pig::fs_failure as pig_fs_failure;
+use runner::Runner;
 
+use crate::cluster::Cluster;
 use crate::engines::{Engine, Engines};
-use crate::limits;
+use crate::staging::{Folder, Staging};
 use crate::uploads::{self, Uploads};
+use crate::{limits, lock};
 
 pub struct Jobs {
     pub engines: Engines,
     pub uploads: Uploads,
+    cluster: Option<Arc<Cluster>>,
+    staging: Staging,
     /// For each engine that the gateway has. A job does not wait for those of another engine.
     turns: BTreeMap<Engine, Semaphore>,
     /// Oldest first.
@@ -36,7 +46,9 @@ pub struct Jobs {
 pub struct Entry {
     pub id: String,
     pub journal: Journal,
+    /// A failure cancels the other lanes too.
     pub cancel: CancellationToken,
+    applications: Applications,
 }
 
 #[derive(Default)]
@@ -51,11 +63,13 @@ pub enum Rejection {
 }
 
 impl Jobs {
-    pub fn new(engines: Engines, uploads: Uploads) -> Arc<Self> {
+    pub fn new(engines: Engines, uploads: Uploads, cluster: Option<Arc<Cluster>>, staging: Staging) -> Arc<Self> {
         Arc::new(Self {
             turns: engines.present().map(|engine| (engine, Semaphore::new(engines.jobs_at_once(engine)))).collect(),
             engines,
             uploads,
+            cluster,
+            staging,
             entries: Mutex::default(),
             unfinished: watch::Sender::default(),
             closing: CancellationToken::new(),
@@ -67,6 +81,9 @@ impl Jobs {
         let mut job = validate::parse(json).map_err(Rejection::Invalid)?;
         if let Some(engine) = Engine::needed_by(&job).into_iter().find(|engine| !self.turns.contains_key(engine)) {
             return Err(Rejection::Invalid(engine.absence()));
+        }
+        if job.staging.is_some() {
+            self.staging.check().map_err(|error| Rejection::Invalid(error.to_string()))?;
         }
         if self.closing.is_cancelled() {
             return Err(Rejection::Unavailable("the gateway is stopping"));
@@ -85,11 +102,13 @@ impl Jobs {
             return Err(Rejection::Unavailable("the queue is full: try again when a job has finished"));
         }
         let id = crate::random_hex::<8>();
-        let entry = Arc::new(Entry { id: id.clone(), journal: Journal::default(), cancel: self.closing.child_token() });
+        let journal = Journal::default();
+        let applications = Applications::new(&id, journal.clone());
+        let entry = Arc::new(Entry { id: id.clone(), journal, cancel: self.closing.child_token(), applications });
         self.entries().push_back(entry.clone());
         let jobs = self.clone();
         tokio::spawn(async move {
-            jobs.run_in_turn(&job, &entry).await;
+            jobs.run(job, &entry).await;
             drop(leases);
             jobs.unfinished.send_modify(|load| *load = Load { jobs: load.jobs - 1, bytes: load.bytes - bytes });
             jobs.forget_old();
@@ -122,20 +141,63 @@ impl Jobs {
         self.idle_for(Duration::ZERO).await;
     }
 
-    async fn run_in_turn(&self, job: &Job, entry: &Entry) {
+    async fn run(&self, mut job: Job, entry: &Entry) {
+        let mut folder = job.staging.as_ref().and_then(|_| self.staging.folder().ok());
+        folder.iter().for_each(|folder| folder.stand_in(&mut job));
         let mut turns = Vec::new();
-        for queue in Engine::needed_by(job).into_iter().map(|engine| &self.turns[&engine]) {
-            // A job that has finished keeps its turn while it closes its session, which is no wait worth telling.
-            let unfinished = self.entries().iter().filter(|other| other.journal.final_size().is_none()).count();
-            if queue.available_permits() == 0 && unfinished > 1 {
-                entry.journal.record(&Event::Waiting { reason: "Another job is running".to_owned() });
+        let preparation = async {
+            match self.prepare(&job, entry, &mut turns, folder.as_mut()).await {
+                Ok(outcome) => outcome,
+                Err(error) => Outcome::Failed(blame::of_job(format!("{error:#}"))),
             }
-            match entry.cancel.run_until_cancelled(queue.acquire()).await {
-                Some(turn) => turns.push(turn),
-                None => return runner::skip(job, entry, Outcome::Cancelled),
-            }
+        };
+        let finished = Runner::new(&job, &self.engines, entry).run(preparation).await;
+        if let Some(folder) = folder
+            && let Err(error) = folder.remove(&self.engines).await
+        {
+            entry.journal.record(&Event::Warning { step: 0, node: None, message: format!("{error:#}") });
         }
-        runner::run(job, &self.engines, entry).await;
+        entry.journal.record(&finished);
+    }
+
+    async fn prepare<'a>(
+        &'a self,
+        job: &Job,
+        entry: &Entry,
+        turns: &mut Vec<SemaphorePermit<'a>>,
+        folder: Option<&mut Folder<'_>>,
+    ) -> Result<Outcome> {
+        let Some(engines) = entry.cancel.run_until_cancelled(self.take_engines(job, entry)).await else {
+            return Ok(Outcome::Cancelled);
+        };
+        *turns = engines?;
+        // If this were given up halfway, the folder might appear after its removal.
+        if let Some(folder) = folder {
+            folder.create(&self.engines).await?;
+        }
+        Ok(Outcome::Succeeded)
+    }
+
+    /// Waits for the job's turn on each of its engines, and for them to start. Builds need neither.
+    async fn take_engines(&self, job: &Job, entry: &Entry) -> Result<Vec<SemaphorePermit<'_>>> {
+        let waiting = |reason: &str| entry.journal.record(&Event::Waiting { reason: reason.to_owned() });
+        let (mut engines, mut turns) = (Engine::needed_by(job), Vec::new());
+        engines.remove(&Engine::Java);
+        for queue in engines.iter().map(|engine| &self.turns[engine]) {
+            if queue.available_permits() == 0 {
+                waiting("Another job is running");
+            }
+            turns.push(queue.acquire().await?);
+        }
+        for &engine in &engines {
+            self.engines.start(engine, &waiting).await.map_err(|reason| anyhow!(reason))?;
+        }
+        if let Some(cluster) = self.cluster.as_ref().filter(|_| !engines.is_empty())
+            && cluster.site().await?.has_yarn
+        {
+            entry.applications.run_on(cluster.clone());
+        }
+        Ok(turns)
     }
 
     fn forget_old(&self) {
@@ -151,6 +213,6 @@ impl Jobs {
     }
 
     fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.entries)
     }
 }

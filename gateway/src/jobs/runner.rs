@@ -1,78 +1,189 @@
-//! Runs a job's steps in order, and decides its outcome.
+//! Runs a job's steps, lane beside lane, and decides its outcome.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::future::pending;
+use std::pin::pin;
+use std::sync::Mutex;
 
 use drover_protocol::{Action, Event, Failure, Job, Outcome, Role, Step, StepState};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 
-use super::hive::HiveSteps;
+use super::hive::{HiveSteps, Sessions};
 use super::pig::PigSteps;
-use super::{Entry, Journal};
+use super::schedule::{Schedule, Verdict};
+use super::{Entry, blame};
 use crate::engines::{Engine, Engines};
+use crate::lock;
 
-pub async fn run(job: &Job, engines: &Engines, entry: &Entry) {
-    let waiting = |reason: &str| entry.journal.record(&Event::Waiting { reason: reason.to_owned() });
-    for engine in Engine::needed_by(job) {
-        match entry.cancel.run_until_cancelled(engines.start(engine, &waiting)).await {
-            Some(Ok(())) => (),
-            Some(Err(message)) => {
-                return skip(job, entry, Outcome::Failed(Failure { step: None, node: None, message, detail: None }));
-            }
-            None => return skip(job, entry, Outcome::Cancelled),
-        }
+pub struct Runner<'a> {
+    job: &'a Job,
+    engines: &'a Engines,
+    entry: &'a Entry,
+    hive: HiveSteps<'a>,
+    pig: PigSteps<'a>,
+    standing: Mutex<Standing>,
+}
+
+struct Standing {
+    outcome: Outcome,
+    succeeded: Vec<bool>,
+    /// Whether the job has its engines, once that is known. Without them, there is nothing to clean up either.
+    has_engines: Option<bool>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(job: &'a Job, engines: &'a Engines, entry: &'a Entry) -> Self {
+        let standing =
+            Standing { outcome: Outcome::Succeeded, succeeded: vec![false; job.steps.len()], has_engines: None };
+        let (hive, pig) = (HiveSteps::new(engines, entry), PigSteps::new(engines, entry));
+        Self { job, engines, entry, hive, pig, standing: Mutex::new(standing) }
     }
-    run_steps(job, engines, entry).await;
-}
 
-/// Ends a job that never began.
-pub fn skip(job: &Job, entry: &Entry, outcome: Outcome) {
-    (0..job.steps.len()).for_each(|step| entry.journal.record(&Event::Step { step, state: StepState::Skipped }));
-    entry.journal.record(&Event::Finished { outcome, published: Vec::new() });
-}
-
-async fn run_steps(job: &Job, engines: &Engines, entry: &Entry) {
-    let journal = &entry.journal;
-    let (mut hive, mut pig) = (HiveSteps::new(engines, entry), PigSteps::new(engines, entry));
-    let mut outcome = Outcome::Succeeded;
-    let mut succeeded = Vec::with_capacity(job.steps.len());
-    for (index, step) in job.steps.iter().enumerate() {
-        if outcome == Outcome::Succeeded && step.role != Role::CleanUp && entry.cancel.is_cancelled() {
-            outcome = Outcome::Cancelled;
-        }
-        let wanted = outcome == Outcome::Succeeded || step.role == Role::CleanUp;
-        let state = if wanted && step.needs.iter().all(|&need| succeeded[need]) {
-            journal.record(&Event::Step { step: index, state: StepState::Running });
-            let result = match &step.action {
-                Action::Hive { connection, .. } => hive.run(index, step, *connection).await,
-                Action::Pig { columns, staged, .. } => pig.run(index, step, columns, staged.as_deref()).await,
-                Action::Build(_) | Action::MapReduce(_) => todo!(),
-            };
-            judge(journal, index, step, result, &mut outcome)
-        } else {
-            StepState::Skipped
+    /// Only builds start before `preparation` has ended. Returns the last event, once nothing of the job runs.
+    pub async fn run(&self, preparation: impl Future<Output = Outcome>) -> Event {
+        let watch = async {
+            let message = self.entry.applications.watch().await;
+            self.stop(Outcome::Failed(blame::of_job(message)));
+            pending().await
         };
-        journal.record(&Event::Step { step: index, state });
-        succeeded.push(state == StepState::Succeeded);
+        tokio::select! { () = self.run_steps(preparation) => (), () = watch => () }
+        let outcome = lock(&self.standing).outcome.clone();
+        self.entry.applications.finish(outcome == Outcome::Succeeded).await;
+        Event::Finished { outcome, published: published(self.job, &lock(&self.standing).succeeded) }
     }
-    // Hive removes its scratch folders from the outputs when a session ends.
-    hive.close().await;
-    journal.record(&Event::Finished { outcome, published: published(job, &succeeded) });
-}
 
-/// The first failure is the job's. Later ones, and those that only cost a look at the rows, are warnings.
-fn judge(journal: &Journal, index: usize, step: &Step, result: Outcome, outcome: &mut Outcome) -> StepState {
-    match result {
-        Outcome::Succeeded => StepState::Succeeded,
-        Outcome::Cancelled => {
-            *outcome = result;
-            StepState::Cancelled
+    async fn run_steps(&self, preparation: impl Future<Output = Outcome>) {
+        let (mut preparation, mut is_preparing) = (pin!(preparation), true);
+        let mut schedule = Schedule::new(&self.job.steps);
+        let (mut running, mut idle) = (FuturesUnordered::new(), BTreeMap::new());
+        while is_preparing || !schedule.is_over() {
+            while let Some(index) = schedule.start_next(|index, others| self.verdict(index, others)) {
+                let (lane, ends_lane) = (self.job.steps[index].lane, schedule.ends_lane(index));
+                let mut sessions: Sessions = idle.remove(&lane).unwrap_or_default();
+                running.push(async move {
+                    let state = self.take_step(index, &mut sessions).await;
+                    self.entry.journal.record(&Event::Step { step: index, state });
+                    // Only then does Hive remove its scratch folders from the outputs, and give up its room on YARN.
+                    if ends_lane {
+                        sessions.close().await;
+                    }
+                    (index, (!ends_lane).then_some((lane, sessions)))
+                });
+            }
+            tokio::select! {
+                outcome = &mut preparation, if is_preparing => {
+                    is_preparing = false;
+                    lock(&self.standing).has_engines = Some(outcome == Outcome::Succeeded);
+                    self.stop(outcome);
+                }
+                Some((index, lane)) = running.next() => {
+                    idle.extend(lane);
+                    schedule.end(index);
+                }
+            }
         }
-        Outcome::Failed(_) if *outcome == Outcome::Succeeded && step.role != Role::Show => {
-            *outcome = result;
-            StepState::Failed
+    }
+
+    fn verdict(&self, index: usize, running: &[usize]) -> Verdict {
+        let engine = |index: usize| Engine::of(&self.job.steps[index].action);
+        let own = engine(index);
+        // In local mode, tasks share static state and read each other's input.
+        let runs_alone = self.engines.sandbox().is_some() && matches!(own, Engine::Hive | Engine::Pig);
+        if own != Engine::Java && lock(&self.standing).has_engines.is_none() {
+            Verdict::Wait
+        } else if !self.is_wanted(&self.job.steps[index]) {
+            Verdict::Skip
+        } else if runs_alone && running.iter().any(|&other| engine(other) == own) {
+            Verdict::Wait
+        } else {
+            Verdict::Run
         }
-        Outcome::Failed(Failure { node, message, .. }) => {
-            journal.record(&Event::Warning { step: index, node, message: format!("{} failed: {message}", step.title) });
-            StepState::Failed
+    }
+
+    fn is_wanted(&self, step: &Step) -> bool {
+        let Standing { outcome, succeeded, has_engines } = &*lock(&self.standing);
+        let cleans_up = step.role == Role::CleanUp && *has_engines != Some(false);
+        (*outcome == Outcome::Succeeded || cleans_up) && step.needs.iter().all(|&need| succeeded[need])
+    }
+
+    async fn take_step(&self, index: usize, sessions: &mut Sessions<'a>) -> StepState {
+        let (step, Entry { journal, cancel, applications, .. }) = (&self.job.steps[index], self.entry);
+        if step.role != Role::CleanUp && cancel.is_cancelled() {
+            self.stop(Outcome::Cancelled);
+        }
+        if !self.is_wanted(step) {
+            return StepState::Skipped;
+        }
+        journal.record(&Event::Step { step: index, state: StepState::Running });
+        let mut result = self.perform(index, step, sessions).await;
+        if let Action::MapReduce(_) = step.action {
+            result = self.confirm(index, step, result).await;
+        }
+        let state = self.judge(index, step, result);
+        if step.action.program().is_none() {
+            applications.settle(index, state, matches!(step.action, Action::Hive { .. })).await;
+        }
+        state
+    }
+
+    async fn perform(&self, index: usize, step: &'a Step, sessions: &mut Sessions<'a>) -> Outcome {
+        match &step.action {
+            Action::Hive { connection, .. } => self.hive.run(index, step, sessions, *connection).await,
+            Action::Pig { columns, staged, .. } => self.pig.run(index, step, columns, staged.as_deref()).await,
+            Action::Build(_) | Action::MapReduce(_) => todo!(),
+        }
+    }
+
+    /// A driver may exit before its jobs have ended, or keep quiet about their failure.
+    async fn confirm(&self, index: usize, step: &Step, result: Outcome) -> Outcome {
+        let Entry { cancel, applications, .. } = self.entry;
+        if result != Outcome::Succeeded {
+            applications.failed_task(index).await;
+            return result;
+        }
+        match cancel.run_until_cancelled(applications.await_end(index)).await {
+            None => Outcome::Cancelled,
+            Some(None) => result,
+            Some(Some(application)) => {
+                let trace = applications.failed_task(index).await;
+                let cause = trace.as_deref().map_or("it was killed", blame::innermost);
+                let message = format!("the program exited as if all were well, but {} failed: {cause}", application.id);
+                Outcome::Failed(blame::failure(index, step, None, &message, trace.as_deref()))
+            }
+        }
+    }
+
+    /// The first failure is the job's. Later ones, and those that only cost a look at the rows, are warnings.
+    fn judge(&self, index: usize, step: &Step, result: Outcome) -> StepState {
+        let is_first = lock(&self.standing).outcome == Outcome::Succeeded;
+        match result {
+            Outcome::Succeeded => {
+                lock(&self.standing).succeeded[index] = true;
+                StepState::Succeeded
+            }
+            Outcome::Cancelled => {
+                self.stop(result);
+                StepState::Cancelled
+            }
+            Outcome::Failed(_) if is_first && step.role != Role::Show => {
+                self.stop(result);
+                StepState::Failed
+            }
+            Outcome::Failed(Failure { node, message, .. }) => {
+                let message = format!("{} failed: {message}", step.title);
+                self.entry.journal.record(&Event::Warning { step: index, node, message });
+                StepState::Failed
+            }
+        }
+    }
+
+    /// The first outcome other than success is the job's, and stops the running steps as a cancel does.
+    fn stop(&self, outcome: Outcome) {
+        let mut standing = lock(&self.standing);
+        if standing.outcome == Outcome::Succeeded && outcome != Outcome::Succeeded {
+            standing.outcome = outcome;
+            self.entry.cancel.cancel();
         }
     }
 }

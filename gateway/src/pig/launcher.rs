@@ -12,6 +12,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::{Ending, Listener, Stream, arguments, read_error_file, read_lines, write_files};
+use crate::cluster::TAG_SETTINGS;
 use crate::tether::{Tethered, find_program};
 
 /// How long Pig gets to kill its jobs on the cluster, before it is killed itself.
@@ -19,21 +20,29 @@ const GRACE: Duration = Duration::from_secs(30);
 
 pub struct Launcher {
     program: PathBuf,
-    arguments: Vec<String>,
+    exec_type: String,
+    settings: Vec<(String, String)>,
 }
 
 impl Launcher {
     pub fn find(program: &Path, exec_type: &str, settings: &[(String, String)]) -> Result<Self> {
         let found = find_program(program).with_context(|| format!("--pig: there is no {}", program.display()))?;
-        Ok(Self { program: found, arguments: arguments(exec_type, settings) })
+        Ok(Self { program: found, exec_type: exec_type.to_owned(), settings: settings.to_vec() })
     }
 
-    pub async fn run(&self, script: &str, listener: Listener<'_>, stop: impl Future) -> Result<Ending> {
+    /// Its applications on YARN get the `tags`.
+    pub async fn run(
+        &self,
+        script: &str,
+        tags: Option<&str>,
+        listener: Listener<'_>,
+        stop: impl Future,
+    ) -> Result<Ending> {
         let folder = tempfile::Builder::new().prefix("drover-").permissions(Permissions::from_mode(0o700)).tempdir();
         let folder = folder.context("cannot create a working folder for Pig")?;
         write_files(folder.path(), script)?;
         let mut command = Tethered::command(&self.program);
-        command.args(&self.arguments).current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(self.arguments(tags)).current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Tethered::spawn(&mut command).context("cannot start Pig")?;
         let (Some(output), Some(log)) = process.take_output() else { unreachable!("both are piped") };
 
@@ -59,5 +68,16 @@ impl Launcher {
         let (ending, ()) = tokio::join!(live, listen);
         read_error_file(folder.path(), listener).await;
         Ok(ending)
+    }
+
+    fn arguments(&self, tags: Option<&str>) -> Vec<String> {
+        let mut settings = self.settings.clone();
+        for (key, tags) in TAG_SETTINGS.into_iter().filter_map(|key| Some((key, tags?))) {
+            match settings.iter_mut().rfind(|(other, _)| other == key) {
+                Some((_, own)) => *own = format!("{own},{tags}"),
+                None => settings.push((key.to_owned(), tags.to_owned())),
+            }
+        }
+        arguments(&self.exec_type, &settings)
     }
 }

@@ -17,7 +17,7 @@ use tempfile::TempPath;
 use tokio::io::AsyncWriteExt;
 
 use folder::{Folder, PASSABLE, PRIVATE};
-pub use statements::attach;
+pub use statements::{PLAIN, attach, can_name};
 
 use crate::limits;
 

@@ -3,6 +3,7 @@
 mod faults;
 mod http;
 mod jobs;
+mod lanes;
 mod lifecycle;
 mod pig;
 mod pig_lifecycle;

@@ -74,6 +74,12 @@ pub fn guard<'a>(said: &'a str, nodes: impl Iterator<Item = &'a str>) -> Option<
     node_and_message(pattern, nodes)
 }
 
+/// The first task of Tez that failed.
+pub fn tez_task(said: &str) -> Option<&str> {
+    let (_, rest) = said.split_once("Task failed, taskId=")?;
+    rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

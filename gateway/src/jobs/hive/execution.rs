@@ -9,10 +9,10 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::failure::Stop;
-use super::trace::{Activity, Trace};
+use super::trace::{self, Activity, Trace};
 use crate::engines::Engines;
 use crate::hive::{self, Operation, Row, Session, State};
-use crate::jobs::Journal;
+use crate::jobs::{Applications, Entry, Journal};
 use crate::limits::{self, shorten};
 
 /// Hive holds a poll until there is news. This floor is for a server that does not.
@@ -29,6 +29,7 @@ pub struct Executor<'a> {
     engines: &'a Engines,
     cancel: &'a CancellationToken,
     pub journal: &'a Journal,
+    pub applications: &'a Applications,
     pub index: usize,
     step: &'a Step,
     moved_files: AtomicBool,
@@ -58,11 +59,12 @@ impl<'a> Executor<'a> {
     pub fn new(
         engines: &'a Engines,
         cancel: &'a CancellationToken,
-        journal: &'a Journal,
+        entry: &'a Entry,
         index: usize,
         step: &'a Step,
     ) -> Self {
-        Self { engines, cancel, journal, index, step, moved_files: AtomicBool::new(false) }
+        let Entry { journal, applications, .. } = entry;
+        Self { engines, cancel, journal, applications, index, step, moved_files: AtomicBool::new(false) }
     }
 
     pub async fn connect(&self) -> Result<Session, Stop> {
@@ -171,6 +173,8 @@ impl<'a> Executor<'a> {
     async fn read_log(&self, session: &mut Session, operation: &Operation, trace: &mut Trace) -> hive::Result<()> {
         for line in session.log(operation).await? {
             trace.read(&line);
+            trace::tez_session(&line).inspect(|id| self.applications.uses_session(self.index, id));
+            trace::mapreduce_application(&line).inspect(|id| self.applications.submitted(self.index, id));
             // Stack frames are in the failure's detail.
             if !line.is_empty() && !line.starts_with("\tat ") {
                 self.log(&line);

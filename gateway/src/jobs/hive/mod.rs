@@ -8,6 +8,7 @@ mod statement;
 mod trace;
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
 
 use drover_protocol::{Outcome, Purpose, Role, Statement, Step};
 use tokio_util::sync::CancellationToken;
@@ -19,13 +20,22 @@ pub use setting::Setting;
 use super::Entry;
 use crate::engines::Engines;
 use crate::hive::Session;
+use crate::lock;
 
 pub struct HiveSteps<'a> {
     engines: &'a Engines,
     entry: &'a Entry,
-    connections: BTreeMap<u32, Connection<'a>>,
     /// Why no session could be opened. It spares each clean-up step the same wait.
-    unreachable: Option<String>,
+    unreachable: OnceLock<String>,
+    /// Why the job has had the sandbox's Hive restarted, each time. That ends the sessions of all lanes.
+    restarts: Mutex<Vec<String>>,
+}
+
+/// Those of one lane.
+#[derive(Default)]
+pub struct Sessions<'a> {
+    connections: BTreeMap<u32, Connection<'a>>,
+    known_restarts: usize,
 }
 
 #[derive(Default)]
@@ -42,30 +52,33 @@ type Stopped<'a> = (Stop, Option<&'a Statement>);
 
 impl<'a> HiveSteps<'a> {
     pub fn new(engines: &'a Engines, entry: &'a Entry) -> Self {
-        Self { engines, entry, connections: BTreeMap::new(), unreachable: None }
+        Self { engines, entry, unreachable: OnceLock::new(), restarts: Mutex::default() }
     }
 
-    pub async fn run(&mut self, index: usize, step: &'a Step, connection: u32) -> Outcome {
-        let Err((stop, statement)) = self.attempt(index, step, connection).await else { return Outcome::Succeeded };
+    pub async fn run(&self, index: usize, step: &'a Step, sessions: &mut Sessions<'a>, connection: u32) -> Outcome {
+        sessions.hear_of(&lock(&self.restarts));
+        let connection = sessions.connections.entry(connection).or_default();
+        let Err((mut stop, statement)) = self.attempt(index, step, connection).await else { return Outcome::Succeeded };
+        if let Stop::Refused(said) = &mut stop {
+            let applications = &self.entry.applications;
+            if let Some(task) = cause::tez_task(said) {
+                applications.show_tez_log(index, task).await;
+            } else if let Some(trace) = applications.failed_task(index).await {
+                // On MapReduce, Hive's own error is only a return code.
+                *said = format!("{trace}\n]\n{said}");
+            }
+        }
         stop.explain(index, step, statement).map_or(Outcome::Cancelled, Outcome::Failed)
     }
 
-    pub async fn close(self) {
-        for session in self.connections.into_values().filter_map(|connection| connection.session) {
-            // If this fails, dropping the connection ends the session just as well.
-            let _ = session.close().await;
-        }
-    }
-
-    async fn attempt(&mut self, index: usize, step: &'a Step, connection: u32) -> Result<(), Stopped<'a>> {
-        let connection = self.connections.entry(connection).or_default();
+    async fn attempt(&self, index: usize, step: &'a Step, connection: &mut Connection<'a>) -> Result<(), Stopped<'a>> {
         // Clean-up cannot be cancelled, and is all that may run in a replacement session.
         let cleans_up = step.role == Role::CleanUp;
-        if let Some(reason) = self.unreachable.as_ref().or(connection.lost.as_ref().filter(|_| !cleans_up)) {
+        if let Some(reason) = self.unreachable.get().or(connection.lost.as_ref().filter(|_| !cleans_up)) {
             return Err((Stop::Lost(reason.clone()), None));
         }
         let cancel = if cleans_up { &CancellationToken::new() } else { &self.entry.cancel };
-        let executor = Executor::new(self.engines, cancel, &self.entry.journal, index, step);
+        let executor = Executor::new(self.engines, cancel, self.entry, index, step);
         let Err((mut stop, statement)) = connection.run(&executor, step.action.statements()).await else {
             return Ok(());
         };
@@ -78,17 +91,34 @@ impl<'a> HiveSteps<'a> {
             _ => return Err((stop, statement)),
         };
         if connection.session.is_none() {
-            self.unreachable = Some(reason.clone());
+            self.unreachable.get_or_init(|| reason.clone());
         }
         connection.lose(&reason);
         // Nothing else stops the sandbox's tasks, or mends a stall. A site's server stops them as the connection drops.
+        // No other lane has a statement under way, since the sandbox's Hive takes one step at a time.
         if let Some(sandbox) = self.engines.sandbox() {
-            self.connections.values_mut().for_each(|connection| connection.lose(&reason));
+            lock(&self.restarts).push(reason);
             if let (Some(death), Stop::Lost(reason)) = (sandbox.restart_hive().await, &mut stop) {
                 *reason = death.to_owned();
             }
         }
         Err((stop, statement))
+    }
+}
+
+impl Sessions<'_> {
+    pub async fn close(&mut self) {
+        for session in self.connections.values_mut().filter_map(|connection| connection.session.take()) {
+            // If this fails, dropping the connection ends the session just as well.
+            let _ = session.close().await;
+        }
+    }
+
+    fn hear_of(&mut self, restarts: &[String]) {
+        if let Some(reason) = restarts.get(self.known_restarts) {
+            self.connections.values_mut().for_each(|connection| connection.lose(reason));
+        }
+        self.known_restarts = restarts.len();
     }
 }
 
@@ -104,6 +134,7 @@ impl<'a> Connection<'a> {
                 session
             }
         };
+        statement::tag(executor, session).await.map_err(|stop| (stop, None))?;
         for statement in statements {
             statement::run(executor, session, statement).await.map_err(|stop| (stop, Some(statement)))?;
             if matches!(statement.purpose, Purpose::NeededSetting | Purpose::Hint) {

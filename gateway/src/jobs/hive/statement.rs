@@ -6,6 +6,7 @@ use super::cause::cause;
 use super::execution::{Executor, Keep, Output};
 use super::failure::Stop;
 use super::setting::Setting;
+use crate::cluster::TAG_SETTINGS;
 use crate::hive::Session;
 use crate::limits::{self, shorten};
 
@@ -50,6 +51,15 @@ pub async fn run(executor: &Executor<'_>, session: &mut Session, statement: &Sta
             rows.iter_mut().flatten().flatten().for_each(|value| *value = shorten(value, limits::TEXT_BYTES));
             executor.journal.record(&Event::Rows { step, columns, rows });
         }
+    }
+    Ok(())
+}
+
+/// Has the applications of the step tagged, where the site allows that. Hive 4 makes its tags from the first setting.
+pub async fn tag(executor: &Executor<'_>, session: &mut Session) -> Result<(), Stop> {
+    let Some(tags) = executor.applications.tags(executor.index) else { return Ok(()) };
+    for key in ["hive.query.tag"].into_iter().chain(TAG_SETTINGS) {
+        refusal(executor, session, &format!("SET {key}={tags}")).await?;
     }
     Ok(())
 }

@@ -44,3 +44,11 @@ impl Trace {
         if error.contains("\n\tat ") { error } else { error + &self.errors }
     }
 }
+
+pub fn tez_session(line: &str) -> Option<&str> {
+    line.strip_prefix("INFO  : Status: Running (Executing on YARN cluster with App id ")?.split(')').next()
+}
+
+pub fn mapreduce_application(line: &str) -> Option<String> {
+    Some(format!("application_{}", line.strip_prefix("INFO  : Starting Job = job_")?.split(',').next()?))
+}

@@ -2,7 +2,7 @@
 
 use drover_protocol::GUARD_PREFIX;
 
-use crate::jobs::blame::innermost_exception;
+use crate::jobs::blame;
 use crate::pig::SCRIPT_FILE;
 
 /// How a line begins that is no part of the stack trace or message before it.
@@ -25,14 +25,14 @@ pub struct FailedJob<'a> {
     pub phase: &'a str,
 }
 
-pub fn failed_job(said: &str) -> Option<FailedJob<'_>> {
+pub fn failed_job<'a>(said: &'a str, task: Option<&'a str>) -> Option<FailedJob<'a>> {
     let rows = said.match_indices("\tMessage: ").map(|(at, words)| (&said[..at], record(&said[at + words.len()..])));
     let (before, message) = rows.into_iter().find(|(_, message)| !message.contains("for -stop_on_failure"))?;
     let id = before.rsplit('\n').next()?.split('\t').next()?;
     // The table has the exception only where the job could not be submitted.
     let local_task = after(said, &format!("WARN: {id}\n"));
     let cluster_task = || after(said, "Backend error message\n")?.split_once('\n').map(|(_underline, rest)| rest);
-    let trace = local_task.or_else(cluster_task).map_or(message, record);
+    let trace = task.or_else(|| local_task.or_else(cluster_task).map(record)).unwrap_or(message);
     Some(FailedJob { trace, phase: phase(said, id, trace.contains("ReduceTask.run")).unwrap_or_default() })
 }
 
@@ -73,10 +73,9 @@ pub fn failed_function(trace: &str) -> Option<&str> {
 
 /// The innermost reason of a stack trace, on one line.
 pub fn innermost(trace: &str) -> &str {
-    let line = first_line(trace.rsplit("\nCaused by: ").next().unwrap_or(trace));
+    let line = blame::innermost(trace);
     // In the table of failed jobs, the outputs follow a message of one line.
-    let line = if line.starts_with("Job failed!\t") { "a MapReduce job failed" } else { line };
-    without_code(innermost_exception(line).unwrap_or(line))
+    if line.starts_with("Job failed!\t") { "a MapReduce job failed" } else { without_code(line) }
 }
 
 /// The error that Pig reports, or else the last that it or its launcher said.

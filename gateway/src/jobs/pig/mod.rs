@@ -10,31 +10,36 @@ use std::sync::{Mutex, PoisonError};
 use drover_protocol::{Event, Outcome, Role, Step};
 use tokio::time::sleep;
 
+pub use failure::fs_failure;
 use script::Script;
 use transcript::Transcript;
 
 use super::{Entry, blame};
 use crate::engines::Engines;
-use crate::pig::Ending;
+use crate::lock;
+use crate::pig::{Ending, Stream};
 
 pub struct PigSteps<'a> {
     engines: &'a Engines,
     entry: &'a Entry,
     /// Where the steps so far have stored rows, and how many.
-    stored: Vec<(String, u64)>,
+    stored: Mutex<Vec<(String, u64)>>,
 }
 
 impl<'a> PigSteps<'a> {
     pub fn new(engines: &'a Engines, entry: &'a Entry) -> Self {
-        Self { engines, entry, stored: Vec::new() }
+        Self { engines, entry, stored: Mutex::default() }
     }
 
-    pub async fn run(&mut self, index: usize, step: &Step, columns: &[String], staged: Option<&str>) -> Outcome {
-        let Entry { journal, cancel, .. } = self.entry;
+    pub async fn run(&self, index: usize, step: &Step, columns: &[String], staged: Option<&str>) -> Outcome {
+        let Entry { journal, cancel, applications, .. } = self.entry;
         let (script, time_limit) = (Script::new(step), self.engines.pig_time_limit);
         let transcript = Mutex::new(Transcript::new(index, &script, columns.len()));
         let listener = |stream, line: &str| {
-            let event = transcript.lock().unwrap_or_else(PoisonError::into_inner).read(stream, line);
+            if let Some(id) = line.strip_prefix("INFO: Submitted application ").filter(|_| stream == Stream::Log) {
+                applications.submitted(index, id);
+            }
+            let event = lock(&transcript).read(stream, line);
             event.inspect(|event| journal.record(event));
         };
         // A swap that is stopped halfway would leave no output at all.
@@ -47,12 +52,13 @@ impl<'a> PigSteps<'a> {
                 else => std::future::pending().await,
             }
         };
-        let ending = self.engines.run_pig(&script.text, &listener, stop).await;
+        let ending = self.engines.run_pig(&script.text, applications.tags(index).as_deref(), &listener, stop).await;
 
         let Transcript { rows, stored, said, .. } = transcript.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let task;
         let (node, message) = match ending {
             Ok(Ending::Succeeded) => {
-                self.stored.extend(stored);
+                lock(&self.stored).extend(stored);
                 if let Some(rows) = staged.and_then(|path| self.rows_stored_in(path)) {
                     journal.record(&Event::Written { step: index, rows });
                 }
@@ -65,7 +71,10 @@ impl<'a> PigSteps<'a> {
             Ok(Ending::Stopped) => {
                 (None, format!("Pig was stopped after {} s, the gateway's --pig-time-limit", time_limit.as_secs()))
             }
-            Ok(Ending::Failed) => failure::explain(&said, &script),
+            Ok(Ending::Failed) => {
+                task = applications.failed_task(index).await;
+                failure::explain(&said, task.as_deref(), &script)
+            }
             Ok(Ending::Died) => (None, cause::of_death(&said)),
             Err(error) => (None, format!("{error:#}")),
         };
@@ -75,6 +84,6 @@ impl<'a> PigSteps<'a> {
     /// Pig names a relative path with the working folder before it.
     fn rows_stored_in(&self, path: &str) -> Option<u64> {
         let relative = format!("/{}", path.trim_start_matches("./"));
-        self.stored.iter().rfind(|(place, _)| place == path || place.ends_with(&relative)).map(|&(_, rows)| rows)
+        lock(&self.stored).iter().rfind(|(place, _)| place == path || place.ends_with(&relative)).map(|&(_, rows)| rows)
     }
 }

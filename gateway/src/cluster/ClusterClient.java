@@ -1,0 +1,203 @@
+package drover;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.*;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FsShell;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.yarn.api.records.*;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
+
+/**
+ * Answers the gateway's questions about YARN and the file system. Standard output is a socket, from which it reads
+ * lines of a number and words, and to which it writes the number and JSON. Its arguments are settings.
+ */
+public class ClusterClient {
+  /** The gateway asks again, so Hadoop's own quarter of an hour of retries would only hide the reason. */
+  private static final String[] IMPATIENCE = {
+    "yarn.resourcemanager.connect.max-wait.ms=2000",
+    "yarn.resourcemanager.connect.retry-interval.ms=500",
+    "yarn.client.failover-max-attempts=6",
+    "yarn.client.application-client-protocol.poll-timeout-ms=5000",
+    "yarn.timeline-service.enabled=false",
+    "mapreduce.client.max-retries=1",
+    "ipc.client.connect.max.retries=1",
+    "ipc.client.connect.max.retries.on.timeouts=1",
+    "ipc.client.connect.timeout=5000",
+    "ipc.client.rpc-timeout.ms=30000",
+  };
+  private static final EnumSet<YarnApplicationState> ENDED =
+      EnumSet.of(YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
+
+  private final Configuration conf = new YarnConfiguration(new JobConf());
+  /** The jobs that run: each one's tag, and the ids of its applications that may lack it. */
+  private final Map<String, String> jobs = new ConcurrentHashMap<>();
+  private YarnClient yarn;
+
+  public static void main(String[] settings) throws Exception {
+    PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
+    System.setOut(System.err);
+    ClusterClient client = new ClusterClient();
+    for (String[] some : Arrays.asList(IMPATIENCE, settings)) {
+      Arrays.stream(some).map(setting -> setting.split("=", 2)).forEach(pair -> client.conf.set(pair[0], pair[1]));
+    }
+    ExecutorService threads = Executors.newCachedThreadPool();
+    try {
+      BufferedReader questions = new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.out), UTF_8));
+      for (String line; (line = questions.readLine()) != null; ) {
+        String[] words = line.split("\t", -1);
+        // Here, so that it keeps its order with `forget`.
+        if (words[1].equals("applications")) client.jobs.put(words[2], words[3]);
+        if (words[1].equals("forget")) client.jobs.remove(words[2]);
+        threads.execute(() -> answers.print("\n" + words[0] + "\t" + client.reply(words) + "\n"));
+      }
+    } finally {
+      client.killOrphans();
+      System.exit(0);
+    }
+  }
+
+  private String reply(String[] words) {
+    try {
+      return object("Ok", answer(words[1], Arrays.copyOfRange(words, 2, words.length)));
+    } catch (Throwable error) {
+      String reason = error.getMessage() == null || error instanceof Error ? error.toString() : error.getMessage();
+      return object("Err", quote(reason.split("\n|; For more details see")[0]));
+    }
+  }
+
+  private String answer(String question, String[] words) throws Exception {
+    switch (question) {
+      case "site":
+        boolean hasYarn = "yarn".equals(conf.get("mapreduce.framework.name"));
+        return object("hasYarn", hasYarn, "fileSystem", quote(FileSystem.getDefaultUri(conf).toString()));
+      case "applications":
+        return find(words[0], words[1] + "," + words[2]).stream().map(ClusterClient::describe).collect(joining(",", "[", "]"));
+      case "failedTask":
+        FailedTask found = new FailedTask(conf, yarn(), ApplicationId.fromString(words[0]), words[1]);
+        return object("task", quote(found.name), "trace", quote(found.trace), "log", quote(found.log));
+      case "kill":
+        yarn().killApplication(ApplicationId.fromString(words[0]));
+        return "null";
+      case "fs":
+        fs(words);
+        return "null";
+      default:
+        return "null";
+    }
+  }
+
+  private synchronized YarnClient yarn() {
+    if (yarn == null) {
+      YarnClient client = YarnClient.createYarnClient();
+      client.init(conf);
+      client.start();
+      yarn = client;
+    }
+    return yarn;
+  }
+
+  private Collection<ApplicationReport> find(String tag, String ids) throws Exception {
+    Map<String, ApplicationReport> found = new TreeMap<>();
+    for (ApplicationReport report : yarn().getApplications(null, null, Collections.singleton(tag))) {
+      if (report.getApplicationTags().contains(tag)) found.put(report.getApplicationId().toString(), report);
+    }
+    for (String id : ids.split(",")) {
+      try {
+        if (!id.isEmpty() && !found.containsKey(id)) found.put(id, yarn().getApplicationReport(ApplicationId.fromString(id)));
+      } catch (ApplicationNotFoundException forgotten) {
+        // It does not run.
+      }
+    }
+    return found.values();
+  }
+
+  /** The gateway has died, and its launchers with it. A submission that was under way may still arrive. */
+  private void killOrphans() throws InterruptedException {
+    for (int round = 0; round < 3 && !jobs.isEmpty(); round++) {
+      for (Map.Entry<String, String> job : jobs.entrySet()) {
+        try {
+          for (ApplicationReport report : find(job.getKey(), job.getValue())) {
+            if (!ENDED.contains(report.getYarnApplicationState())) reply(("\tkill\t" + report.getApplicationId()).split("\t"));
+          }
+        } catch (Exception error) {
+          // Nobody is left to tell.
+        }
+      }
+      Thread.sleep(1000);
+    }
+  }
+
+  /** Hadoop's shell gives its reasons only on standard error. */
+  private void fs(String[] arguments) throws Exception {
+    synchronized (FsShell.class) {
+      PrintStream log = System.err;
+      ByteArrayOutputStream said = new ByteArrayOutputStream();
+      System.setErr(new PrintStream(said, true, "UTF-8"));
+      try {
+        if (new FsShell(conf).run(arguments) != 0) {
+          String name = arguments[0].substring(1) + ": ", text = said.toString("UTF-8");
+          throw new IOException(text.contains(name) ? text.substring(text.indexOf(name)) : name + text);
+        }
+      } finally {
+        System.setErr(log);
+      }
+    }
+  }
+
+  private static String describe(ApplicationReport report) {
+    String url = report.getTrackingUrl();
+    float progress = report.getProgress();
+    String application = object(
+        "id", quote(report.getApplicationId().toString()),
+        "name", quote(report.getName()),
+        "state", quote(state(report)),
+        "fraction", Float.isFinite(progress) ? progress : 0,
+        "url", url != null && url.matches("https?://.{1,1000}") ? quote(url) : null);
+    return object(
+        "application", application,
+        "tags", report.getApplicationTags().stream().map(ClusterClient::quote).collect(joining(",", "[", "]")),
+        "isTez", "TEZ".equalsIgnoreCase(report.getApplicationType()),
+        "isLive", !ENDED.contains(report.getYarnApplicationState()));
+  }
+
+  /** An application whose task has failed is `FINISHED` too. */
+  private static String state(ApplicationReport report) {
+    YarnApplicationState state = report.getYarnApplicationState();
+    if (!ENDED.contains(state)) return state == YarnApplicationState.RUNNING ? "running" : "waiting";
+    FinalApplicationStatus status = report.getFinalApplicationStatus();
+    if (state == YarnApplicationState.KILLED || status == FinalApplicationStatus.KILLED) return "killed";
+    return status == FinalApplicationStatus.SUCCEEDED ? "succeeded" : "failed";
+  }
+
+  /** Takes names and their values, which are JSON already. */
+  private static String object(Object... fields) {
+    StringJoiner json = new StringJoiner(",", "{", "}");
+    for (int at = 0; at < fields.length; at += 2) json.add("\"" + fields[at] + "\":" + fields[at + 1]);
+    return json.toString();
+  }
+
+  private static String quote(String text) {
+    StringBuilder json = new StringBuilder("\"");
+    for (char c : String.valueOf(text).toCharArray()) {
+      json.append(c < ' ' || c == '"' || c == '\\' ? String.format("\\u%04x", (int) c) : c);
+    }
+    return json.append('"').toString();
+  }
+}

@@ -1,0 +1,143 @@
+//! The folders in which a run's steps hand rows on.
+//!
+//! A run's folder is `PARENT/drover-staging-RANDOM/RANDOM`. Others may pass through the outer one but not list it, so
+//! the inner one can be open to a HiveServer2 that runs as another user, and yet nobody else finds it.
+
+mod ledger;
+mod place;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use drover_client::Home;
+use drover_protocol::{Action, Job};
+
+use ledger::{Ledger, Note};
+use place::Place;
+
+use crate::cluster::Cluster;
+use crate::engines::Engines;
+use crate::options::Options;
+use crate::uploads::{PLAIN, can_name};
+
+const PREFIX: &str = "drover-staging-";
+
+pub struct Staging {
+    place: Option<Place>,
+    parent: String,
+    /// It lies in the cluster's `/tmp`, where another user could have made it first.
+    must_own_parent: bool,
+    ledger: Ledger,
+}
+
+/// One run's folder, which does not exist until it is created.
+pub struct Folder<'a> {
+    staging: &'a Staging,
+    place: &'a Place,
+    name: String,
+    pub path: String,
+    note: Option<Note>,
+    may_exist: bool,
+}
+
+impl Staging {
+    pub fn new(options: &Options, cluster: Option<Arc<Cluster>>) -> Result<Self> {
+        let home = Home::from_environment().ok().map(|home| home.path().join("staging"));
+        let parent = match &options.staging {
+            Some(given) if options.sandbox => std::path::absolute(given)?,
+            Some(given) => given.clone(),
+            None if options.sandbox => home.clone().filter(|home| is_plain(home)).unwrap_or_else(env::temp_dir),
+            None => PathBuf::from(format!("/tmp/drover-{}", user())),
+        };
+        let is_usable = parent.is_absolute() && is_plain(&parent);
+        ensure!(is_usable || options.staging.is_none(), "--staging: the path must begin with /, and in ASCII {PLAIN}");
+        let parent = parent.to_string_lossy().trim_end_matches('/').to_owned();
+        let place = match cluster {
+            _ if options.sandbox => Some(Place::Local),
+            Some(cluster) => Some(Place::Cluster(cluster)),
+            None => options.pig.is_some().then_some(Place::Pig),
+        };
+        // The same path on another cluster is another folder.
+        let site = (&options.hadoop, &options.pig, env::var_os("HADOOP_CONF_DIR").filter(|_| !options.sandbox));
+        let ledger = Ledger::new(home, format!("{parent} {site:?}"));
+        Ok(Self { place, parent, must_own_parent: options.staging.is_none(), ledger })
+    }
+
+    /// Why a job cannot have a folder.
+    pub fn check(&self) -> Result<()> {
+        self.folder().map(drop)
+    }
+
+    pub fn folder(&self) -> Result<Folder<'_>> {
+        let Some(place) = &self.place else {
+            bail!("the job hands rows on in files, and this gateway was started without --hadoop or --pig")
+        };
+        ensure!(is_plain(self.parent.as_ref()), "the path of the folder for staging {PLAIN}: see --staging");
+        let name = format!("{PREFIX}{}", crate::random_hex::<8>());
+        let path = format!("{}/{name}/{}", self.parent, crate::random_hex::<12>());
+        Ok(Folder { staging: self, place, name, path, note: None, may_exist: false })
+    }
+
+    fn path(&self, name: &str) -> String {
+        format!("{}/{name}", self.parent)
+    }
+}
+
+impl Folder<'_> {
+    /// Puts its path wherever the job has its placeholder.
+    pub fn stand_in(&self, job: &mut Job) {
+        let Some(placeholder) = &job.staging else { return };
+        let replace = |text: &mut String| *text = text.replace(placeholder, &self.path);
+        for step in &mut job.steps {
+            for statement in step.action.statements_mut() {
+                [&mut statement.text].into_iter().chain(&mut statement.on_failure).for_each(replace);
+            }
+            match &mut step.action {
+                Action::Pig { staged, .. } => staged.iter_mut().for_each(replace),
+                Action::MapReduce(run) => {
+                    let paths = run.inputs.iter_mut().chain(&mut run.output);
+                    paths.chain(&mut run.arguments).chain(run.settings.values_mut()).for_each(replace);
+                }
+                Action::Hive { .. } | Action::Build(_) => (),
+            }
+        }
+    }
+
+    /// Also removes what killed gateways have left.
+    pub async fn create(&mut self, engines: &Engines) -> Result<()> {
+        let Staging { parent, must_own_parent, ledger, .. } = self.staging;
+        let outer = self.staging.path(&self.name);
+        (self.note, self.may_exist) = (ledger.note(&self.name), true);
+        let created = self.place.create(engines, must_own_parent.then_some(parent), &outer, &self.path).await;
+        created.with_context(|| format!("cannot make a folder for staging in {parent} (--staging chooses another)"))?;
+        for (name, note) in ledger.abandoned(PREFIX) {
+            if self.place.remove(engines, &self.staging.path(&name)).await.is_ok() {
+                note.remove();
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn remove(self, engines: &Engines) -> Result<()> {
+        if self.may_exist {
+            let outer = self.staging.path(&self.name);
+            let removed = self.place.remove(engines, &outer).await;
+            removed.with_context(|| format!("the staging folder {outer} could not be removed"))?;
+            self.note.into_iter().for_each(Note::remove);
+        }
+        Ok(())
+    }
+}
+
+/// Pig's commands have no quoting, Hadoop reads paths as globs, and Pig reads scripts in the machine's encoding.
+fn is_plain(path: &Path) -> bool {
+    can_name(path) && path.as_os_str().is_ascii()
+}
+
+fn user() -> String {
+    let name = ["HADOOP_USER_NAME", "USER", "LOGNAME"].into_iter().find_map(|variable| env::var(variable).ok());
+    let name = name.or_else(|| Some(env::home_dir()?.file_name()?.to_str()?.to_owned()));
+    name.unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}

@@ -1,0 +1,74 @@
+//! The ways to make and remove a folder where the engines see it.
+
+use std::fs::DirBuilder;
+use std::io::ErrorKind;
+use std::os::unix::fs::DirBuilderExt;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::time::sleep;
+
+use crate::cluster::Cluster;
+use crate::engines::Engines;
+use crate::limits::{TEXT_BYTES, shorten};
+use crate::lock;
+use crate::pig::Ending;
+
+/// What is made inside then ignores its maker's umask, so each engine can read it and the gateway can remove it.
+const OPEN_TO_ALL: &str = "default:user::rwx,default:group::rwx,default:other::rwx";
+const PIG_TIME: Duration = Duration::from_secs(120);
+
+pub enum Place {
+    /// The sandbox's engines run as the gateway's user.
+    Local,
+    Cluster(Arc<Cluster>),
+    /// Through the `fs` commands of a site's Pig.
+    Pig,
+}
+
+impl Place {
+    pub async fn create(&self, engines: &Engines, own: Option<&String>, outer: &str, inner: &str) -> Result<()> {
+        if let Self::Local = self {
+            return Ok(DirBuilder::new().recursive(true).mode(0o700).create(inner)?);
+        }
+        let mut commands = vec![vec!["-mkdir", "-p", outer], vec!["-chmod", "711", outer]];
+        // Only its owner can do this.
+        commands.extend(own.map(|parent| vec!["-chmod", "711", parent]));
+        commands.extend([vec!["-mkdir", inner], vec!["-chmod", "777", inner]]);
+        commands.push(vec!["-setfacl", "-m", OPEN_TO_ALL, inner]);
+        match self.run(engines, &commands).await {
+            // Not every file system has ACLs.
+            Err(error) if error.to_string().contains("setfacl") => Ok(()),
+            result => result,
+        }
+    }
+
+    pub async fn remove(&self, engines: &Engines, path: &str) -> Result<()> {
+        match self {
+            Self::Local => match tokio::fs::remove_dir_all(path).await {
+                Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => bail!(error),
+                _ => Ok(()),
+            },
+            _ => self.run(engines, &[vec!["-rm", "-r", "-f", "-skipTrash", path]]).await,
+        }
+    }
+
+    /// Runs commands of `hadoop fs`, up to the first that fails.
+    async fn run(&self, engines: &Engines, commands: &[Vec<&str>]) -> Result<()> {
+        if let Self::Cluster(cluster) = self {
+            for command in commands {
+                cluster.fs(command).await?;
+            }
+            return Ok(());
+        }
+        let script: String = commands.iter().map(|command| format!("fs {};\n", command.join(" "))).collect();
+        let said = Mutex::new(String::new());
+        let listener = |_, line: &str| lock(&said).extend([&shorten(line, TEXT_BYTES), "\n"]);
+        match engines.run_pig(&script, None, &listener, sleep(PIG_TIME)).await? {
+            Ending::Succeeded => Ok(()),
+            Ending::Stopped => bail!("Pig has not finished within {} s", PIG_TIME.as_secs()),
+            _ => bail!(crate::jobs::pig_fs_failure(&lock(&said))),
+        }
+    }
+}
