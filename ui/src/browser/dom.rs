@@ -2,10 +2,10 @@
 
 use drover_compiler::{Key, Path, Span};
 use leptos::prelude::{document, event_target, request_animation_frame};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use web_sys::{
-    Element, Event, EventTarget, FocusEvent, HtmlElement, HtmlInputElement, HtmlTextAreaElement, ScrollIntoViewOptions,
-    ScrollLogicalPosition,
+    Element, Event, EventTarget, FocusEvent, HtmlDialogElement, HtmlElement, HtmlInputElement, HtmlTextAreaElement,
+    ScrollIntoViewOptions, ScrollLogicalPosition,
 };
 
 /// The id of the element that shows the value at `path`.
@@ -30,12 +30,16 @@ pub fn focus_field(path: &Path, span: Option<Span>) -> Option<()> {
     let within = |selector| field.query_selector(selector).ok().flatten();
     let control = if field.matches(CONTROLS).ok()? { field.clone() } else { within(CONTROLS).or(within("button"))? };
     control.dyn_ref::<HtmlElement>()?.focus().ok()?;
-    let options = ScrollIntoViewOptions::new();
-    options.set_block(ScrollLogicalPosition::Nearest);
-    control.scroll_into_view_with_scroll_into_view_options(&options);
+    scroll_to(&control);
     let text_box = control.dyn_ref::<HtmlTextAreaElement>()?;
     let span = span?.in_utf16(&text_box.value());
     text_box.set_selection_range(span.start, span.end).ok()
+}
+
+pub fn scroll_to(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
 /// Should the inspector be built anew before the next frame, focuses the control that stands where `target` did.
@@ -54,6 +58,43 @@ pub fn keep_focus_through_rebuild(target: EventTarget) -> Option<()> {
 
 pub fn focus_selected_card() -> Option<()> {
     document().query_selector(".card.selected").ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
+}
+
+pub fn focus_card(name: &str) -> Option<()> {
+    document().query_selector(&format!("[data-node={}]", escape(name))).ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
+}
+
+/// The node whose card has the focus.
+pub fn focused_node() -> Option<String> {
+    document().active_element()?.get_attribute("data-node")
+}
+
+/// Text that was selected before a card took the focus no longer counts.
+pub fn has_selected_text() -> bool {
+    focused_node().is_none() && selection().to_string().length() > 0
+}
+
+pub fn close_dialog() -> Option<()> {
+    document().query_selector("dialog[open]").ok()??.dyn_ref().map(HtmlDialogElement::close)
+}
+
+/// Calls `changed` soon, and then whenever the size of `element` changes, for as long as the page lives.
+pub fn on_resize(element: &Element, changed: impl Fn() + 'static) {
+    ResizeObserver::new(Closure::<dyn Fn()>::new(changed).into_js_value()).observe(element);
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = CSS)]
+    fn escape(text: &str) -> String;
+    #[wasm_bindgen(js_name = getSelection)]
+    fn selection() -> js_sys::Object;
+
+    type ResizeObserver;
+    #[wasm_bindgen(constructor)]
+    fn new(changed: JsValue) -> ResizeObserver;
+    #[wasm_bindgen(method)]
+    fn observe(this: &ResizeObserver, element: &Element);
 }
 
 pub fn select_all(event: FocusEvent) {

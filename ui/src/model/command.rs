@@ -7,7 +7,7 @@ use ecow::EcoString;
 
 use super::engine::Engine;
 use super::geometry::Point;
-use super::graph::{self, Outlet, Port, Wire};
+use super::graph::{self, Names, Outlet, Port, Wire};
 use super::placement::{self, layout_path, layout_value};
 use super::rename;
 
@@ -21,10 +21,7 @@ pub enum Command {
         kind: &'static str,
         at: Point,
     },
-    MoveNode {
-        name: EcoString,
-        to: Point,
-    },
+    Move(Vec<(EcoString, Point)>),
     RenameNode {
         old: EcoString,
         new: EcoString,
@@ -35,9 +32,14 @@ pub enum Command {
         index: usize,
         new: EcoString,
     },
-    RemoveNode(EcoString),
+    RemoveNodes(Names),
     Connect(Wire),
     Disconnect(Wire),
+    /// Leads the wire's rows through a node that has no wires.
+    Splice {
+        name: EcoString,
+        wire: Wire,
+    },
     /// Several changes that are undone as one.
     Batch(Vec<Command>),
 }
@@ -59,12 +61,15 @@ impl Command {
                 }
                 document.set(&layout_path(&name), layout_value(at));
             }
-            Self::MoveNode { name, to } => document.set(&layout_path(&name), layout_value(to)),
+            Self::Move(places) => {
+                places.iter().for_each(|(name, to)| document.set(&layout_path(name), layout_value(*to)))
+            }
             Self::RenameNode { old, new } => rename::node(document, &old, &new),
             Self::RenameOutput { node, index, new } => rename::output(document, &node, index, &new),
-            Self::RemoveNode(name) => remove_node(document, &name),
+            Self::RemoveNodes(names) => remove_nodes(document, &names),
             Self::Connect(wire) => connect(document, &wire),
             Self::Disconnect(wire) => disconnect(document, &wire),
+            Self::Splice { name, wire } => splice(document, &name, wire),
             Self::Batch(commands) => commands.into_iter().for_each(|command| command.apply(document)),
         }
     }
@@ -95,10 +100,21 @@ fn disconnect_all(document: &mut Document, is_gone: impl Fn(&Outlet) -> bool) {
     outgoing.iter().rev().for_each(|wire| disconnect(document, wire));
 }
 
-fn remove_node(document: &mut Document, name: &str) {
-    disconnect_all(document, |from| from.node == name);
-    document.remove(&Path::node(name));
-    document.remove(&layout_path(name));
+fn remove_nodes(document: &mut Document, names: &Names) {
+    disconnect_all(document, |from| names.contains(&from.node));
+    for name in names {
+        document.remove(&Path::node(name));
+        document.remove(&layout_path(name));
+    }
+}
+
+fn splice(document: &mut Document, name: &EcoString, wire: Wire) {
+    Command::Move(placement::room_on(document, &wire, name).unwrap_or_default()).apply(document);
+    connect(document, &Wire { from: wire.from.clone(), to: name.clone(), port: Port::Input(0) });
+    // A new Split has no output yet, so the old wire stays.
+    let Some(from) = graph::free_outlet(document, name) else { return };
+    connect(document, &Wire { from: from.clone(), ..wire.clone() });
+    rename::qualifiers(document, &wire.to, &wire.from.to_string(), &from.to_string());
 }
 
 fn connect(document: &mut Document, wire: &Wire) {
@@ -180,7 +196,10 @@ mod tests {
     #[test]
     fn removing_a_node_removes_every_wire_from_it() {
         let union = workflow(r#"{"kind": "unionAll", "inputs": ["a", "a", "b"], "after": ["a"]}"#);
-        assert_eq!(last_after(union, Command::RemoveNode("a".into())), r#"{"inputs":["b"],"kind":"unionAll"}"#);
+        assert_eq!(
+            last_after(union, Command::RemoveNodes(["a".into()].into())),
+            r#"{"inputs":["b"],"kind":"unionAll"}"#
+        );
     }
 
     #[test]
@@ -189,7 +208,10 @@ mod tests {
         let invalid = Path::node("a").then("invalid");
         union.set(&invalid, "reject".into());
         assert_eq!(last_after(union.clone(), Command::Remove(invalid)), r#"{"inputs":["a","b"],"kind":"unionAll"}"#);
-        assert_eq!(last_after(union, Command::RemoveNode("a".into())), r#"{"inputs":["b"],"kind":"unionAll"}"#);
+        assert_eq!(
+            last_after(union, Command::RemoveNodes(["a".into()].into())),
+            r#"{"inputs":["b"],"kind":"unionAll"}"#
+        );
     }
 
     #[test]

@@ -60,11 +60,28 @@ impl Rect {
         Self { min: corner, max: corner + size }
     }
 
+    pub fn between(a: Point, b: Point) -> Self {
+        Self { min: a, max: a }.union(Self { min: b, max: b })
+    }
+
+    pub fn size(self) -> Point {
+        self.max - self.min
+    }
+
+    pub fn centre(self) -> Point {
+        (self.min + self.max) * 0.5
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             min: Point::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
             max: Point::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)),
         }
+    }
+
+    /// As an SVG path.
+    pub fn outline(self) -> String {
+        format!("M{:.1} {:.1}H{:.1}V{:.1}H{0:.1}z", self.min.x, self.min.y, self.max.x, self.max.y)
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -104,11 +121,25 @@ impl Viewport {
         Self { offset: anchor - self.to_canvas(anchor) * zoom, zoom }
     }
 
+    /// The part of the canvas that a frame shows.
+    pub fn view(self, frame: Point) -> Rect {
+        Rect::between(self.to_canvas(Point::default()), self.to_canvas(frame))
+    }
+
+    pub fn centred(self, on: Point, frame: Point) -> Self {
+        Self { offset: frame * 0.5 - on * self.zoom, ..self }
+    }
+
+    /// Centres `content` in a frame, as large as the margins allow.
+    pub fn filling(content: Rect, frame: Point, margin: Point) -> Self {
+        let (size, room) = (content.size(), frame - margin * 2.0);
+        Self { zoom: (room.x / size.x).min(room.y / size.y), ..Self::default() }.centred(content.centre(), frame)
+    }
+
     /// Centres `content` in a frame, at no more than its natural size.
     pub fn fitting(content: Rect, frame: Point) -> Self {
-        let size = content.max - content.min;
-        let zoom = ((frame.x - 2.0 * MARGIN) / size.x).min((frame.y - 2.0 * MARGIN) / size.y).clamp(MIN_ZOOM, 1.0);
-        Self { offset: (frame - (content.min + content.max) * zoom) * 0.5, zoom }
+        let filling = Self::filling(content, frame, Point::new(MARGIN, MARGIN));
+        Self { zoom: filling.zoom.clamp(MIN_ZOOM, 1.0), ..filling }.centred(content.centre(), frame)
     }
 
     /// Pans no further than it takes to bring `content` into the frame.

@@ -1,12 +1,14 @@
 //! The wiring of a workflow, as its nodes' `inputs` and `after` spell it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use drover_compiler::components::{has_plain_output, ports_of, split_input};
 use drover_compiler::spec::component_of;
 use drover_compiler::{Document, Value};
 use ecow::{EcoString, eco_format};
+
+pub type Names = BTreeSet<EcoString>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Wire {
@@ -64,15 +66,22 @@ pub fn position(document: &Document, name: &str) -> Option<usize> {
     document.root().get("nodes").position(name)
 }
 
-/// The wires into the node `name` that come from nodes that exist.
-pub fn wires_into<'a>(document: &'a Document, name: &'a EcoString) -> impl Iterator<Item = Wire> + 'a {
+pub fn names(document: &Document) -> Names {
+    document.nodes().iter().map(|(name, _)| name.clone()).collect()
+}
+
+/// What the node `name` takes rows from or waits for, whether that exists or not.
+pub fn mentions<'a>(document: &'a Document, name: &str) -> impl Iterator<Item = (Outlet, Port)> + use<'a> {
     let node = node(document, name);
     let inputs = node.get("inputs").items().iter().enumerate().map(|(index, from)| (from, Port::Input(index)));
     let after = node.get("after").items().iter().map(|from| (from, Port::After));
-    inputs.chain(after).filter_map(move |(from, port)| {
-        let from = Outlet::from(from.as_str()?);
-        position(document, &from.node).map(|_| Wire { from, to: name.clone(), port })
-    })
+    inputs.chain(after).filter_map(|(from, port)| Some((Outlet::from(from.as_str()?), port)))
+}
+
+/// The wires into the node `name` that come from nodes that exist.
+pub fn wires_into<'a>(document: &'a Document, name: &'a EcoString) -> impl Iterator<Item = Wire> + 'a {
+    let exists = |(from, _): &(Outlet, Port)| position(document, &from.node).is_some();
+    mentions(document, name).filter(exists).map(|(from, port)| Wire { from, to: name.clone(), port })
 }
 
 pub fn wires(document: &Document) -> impl Iterator<Item = Wire> {
@@ -129,14 +138,28 @@ pub fn free_port(document: &Document, name: &str) -> Option<usize> {
 }
 
 pub fn would_close_a_cycle(document: &Document, wire: &Wire) -> bool {
-    let mut upstream = BTreeSet::new();
-    let mut pending = vec![wire.from.node.clone()];
+    upstream(document, &wire.from.node).contains(&wire.to)
+}
+
+/// The node `name`, and all that it depends on.
+pub fn upstream(document: &Document, name: &EcoString) -> Names {
+    reach(name, wires(document).map(|wire| (wire.to, wire.from.node)))
+}
+
+/// The node `name`, and all that depends on it.
+pub fn downstream(document: &Document, name: &EcoString) -> Names {
+    reach(name, wires(document).map(|wire| (wire.from.node, wire.to)))
+}
+
+fn reach(start: &EcoString, ways: impl Iterator<Item = (EcoString, EcoString)>) -> Names {
+    let mut next = BTreeMap::<_, Vec<_>>::new();
+    ways.for_each(|(from, to)| next.entry(from).or_default().push(to));
+    let (mut reached, mut pending) = (Names::new(), vec![start.clone()]);
     while let Some(name) = pending.pop() {
-        if upstream.insert(name.clone()) {
-            pending.extend(wires_into(document, &name).map(|wire| wire.from.node));
-        }
+        pending.extend(next.remove(&name).unwrap_or_default());
+        reached.insert(name);
     }
-    upstream.contains(&wire.to)
+    reached
 }
 
 /// A dot parts a node's name from its output's.

@@ -81,8 +81,11 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::model::clipboard;
     use crate::model::geometry::Point;
     use crate::model::graph::{self, Outlet, Port, Wire};
+    use crate::model::insertion::{self, Site};
+    use crate::model::selection::Selection;
 
     fn type_name(history: &mut History, texts: &[&str]) {
         let path = Path::default().then("name");
@@ -118,8 +121,8 @@ mod tests {
         let outputs = document.root().at(&outputs_path).items();
         match action % 13 {
             2 => Command::RenameNode { old: pick(first), new: graph::fresh_name(document, "renamed") },
-            3 => Command::RemoveNode(pick(first)),
-            4 => Command::MoveNode { name: pick(third), to: at },
+            3 => Command::RemoveNodes([pick(first)].into()),
+            4 => Command::Move(vec![(pick(third), at)]),
             5 => Command::Set(Path::node(&pick(first)).then("note"), "a note".into()),
             6 if !wires.is_empty() => Command::Disconnect(wires[first % wires.len()].clone()),
             7 if is_split => {
@@ -132,6 +135,14 @@ mod tests {
                 index: third % outputs.len(),
                 new: format!("o{second}").into(),
             },
+            10 if third % 2 == 0 => {
+                clipboard::paste(document, clipboard::copy(document, &[pick(first), pick(second)].into())).1
+            }
+            10 if !wires.is_empty() => {
+                let site = Site::Beside(Selection::Wire(wires[first % wires.len()].clone()), at);
+                let component = components::ALL[second % components::ALL.len()];
+                insertion::add(document, &graph::fresh_name(document, component.kind), component, site)
+            }
             _ => {
                 let ports = graph::port_count(graph::node(document, &pick(second)));
                 let port = Some(third % (ports + 1)).filter(|&port| port < ports).map_or(Port::After, Port::Input);

@@ -1,5 +1,6 @@
 //! What the editor does, in plain Rust with no signals and no browser, so that `cargo test` covers it.
 
+pub mod clipboard;
 pub mod column_list;
 pub mod command;
 pub mod drafts;
@@ -10,8 +11,13 @@ pub mod geometry;
 pub mod graph;
 pub mod highlight;
 pub mod history;
+pub mod insertion;
+pub mod layers;
 pub mod notation;
+pub mod picture;
 pub mod placement;
 mod rename;
 pub mod run;
 pub mod scene;
+pub mod search;
+pub mod selection;

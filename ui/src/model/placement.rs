@@ -2,10 +2,10 @@
 
 use drover_compiler::components::ports_of;
 use drover_compiler::{Document, Path, Value};
-use ecow::EcoVec;
+use ecow::{EcoString, EcoVec};
 
 use super::geometry::{Point, Rect};
-use super::graph;
+use super::graph::{self, Names, Port, Wire};
 
 /// A card with few inputs and no named output.
 pub const PLAIN_CARD: Point = Point::new(160.0, 52.0);
@@ -22,6 +22,22 @@ pub fn face_size(node: &Value) -> Point {
 /// Below the face, each named output has a row.
 pub fn card_size(node: &Value) -> Point {
     face_size(node) + Point::new(0.0, ports_of(node).len() as f64 * PORT_PITCH)
+}
+
+/// From the card's corner. A wire from an output that the node lacks begins where the plain one would.
+pub fn outlet(node: &Value, output: Option<&str>) -> Point {
+    let face = face_size(node);
+    let row = output.and_then(|output| ports_of(node).iter().position(|other| other == output));
+    Point::new(face.x, row.map_or(face.y / 2.0, |row| face.y + (row as f64 + 0.5) * PORT_PITCH))
+}
+
+/// From the card's corner. Ports share the left side evenly, and an `after` wire ends above them.
+pub fn inlet(node: &Value, port: Port) -> Point {
+    let down = match port {
+        Port::Input(index) => face_size(node).y * (index as f64 + 0.5) / graph::port_count(node).max(1) as f64,
+        Port::After => 5.0,
+    };
+    Point::new(0.0, down)
 }
 
 pub fn layout_path(name: &str) -> Path {
@@ -50,6 +66,28 @@ pub fn positions(document: &Document) -> Vec<Point> {
     placed.into_iter().flatten().collect()
 }
 
+pub fn of(document: &Document, names: &Names) -> Vec<(EcoString, Point)> {
+    let all = document.nodes().iter().map(|(name, _)| name.clone()).zip(positions(document));
+    all.filter(|(name, _)| names.contains(name)).collect()
+}
+
+/// The card of each of [`Document::nodes`].
+pub fn bounds(document: &Document) -> Vec<Rect> {
+    let placed = positions(document).into_iter().zip(document.nodes());
+    placed.map(|(at, (_, node))| Rect::new(at, card_size(node))).collect()
+}
+
+/// The moves that give the node `name` a column between the ends of `wire`, should it cover one of them.
+pub fn room_on(document: &Document, wire: &Wire, name: &EcoString) -> Option<Vec<(EcoString, Point)>> {
+    let cards = bounds(document);
+    let card = |name: &str| Some(cards[graph::position(document, name)?]);
+    let (from, own, to) = (card(&wire.from.node)?, card(name)?, card(&wire.to)?);
+    let at = (own.overlaps(from) || own.overlaps(to)).then_some(from.min + Point::new(PITCH.x, 0.0))?;
+    let lack = if to.min.x > from.min.x { (at.x + PITCH.x - to.min.x).max(0.0) } else { 0.0 };
+    let pushed = of(document, &graph::downstream(document, &wire.to)).into_iter();
+    Some(pushed.map(|(name, at)| (name, at + Point::new(lack, 0.0))).chain([(name.clone(), at)]).collect())
+}
+
 /// Writes down the places that were worked out, so that a change of wiring moves nothing.
 pub fn pin(document: &mut Document) {
     let before = document.clone();
@@ -62,27 +100,27 @@ pub fn pin(document: &mut Document) {
 
 /// The first place at or below `wanted` where a new card covers no other.
 pub fn free_spot(document: &Document, wanted: Point) -> Point {
-    let cards: Vec<_> = positions(document)
-        .into_iter()
-        .zip(document.nodes())
-        .map(|(at, (_, node))| Rect::new(at, card_size(node)))
-        .collect();
+    let cards = bounds(document);
     let mut spots = (0..).map(|row| wanted.snapped() + Point::new(0.0, f64::from(row) * PITCH.y));
     spots.find(|&spot| !cards.iter().any(|card| card.overlaps(Rect::new(spot, PLAIN_CARD)))).unwrap_or(wanted)
 }
 
-/// Lays the nodes that have no place out below those that have one.
-fn place_the_rest(document: &Document, placed: &mut [Option<Point>]) {
-    let nodes = document.nodes();
-    let feeders: Vec<Vec<usize>> = nodes
-        .iter()
-        .map(|(name, _)| {
-            graph::wires_into(document, name).filter_map(|wire| graph::position(document, &wire.from.node))
-        })
-        .map(Iterator::collect)
-        .collect();
+/// The nodes' indexes, upstream first, and the column of each.
+pub fn ranks(document: &Document) -> (Vec<usize>, Vec<usize>) {
+    let feeders = feeders(document);
     let order = upstream_first(&feeders, &branches(document, &feeders));
     let columns = columns(&feeders, &order);
+    (order, columns)
+}
+
+fn feeders(document: &Document) -> Vec<Vec<usize>> {
+    let of = |name| graph::wires_into(document, name).filter_map(|wire| graph::position(document, &wire.from.node));
+    document.nodes().iter().map(|(name, _)| of(name).collect()).collect()
+}
+
+/// Lays the nodes that have no place out below those that have one.
+fn place_the_rest(document: &Document, placed: &mut [Option<Point>]) {
+    let (nodes, feeders, (order, columns)) = (document.nodes(), feeders(document), ranks(document));
     let below = |index: usize, y: f64| y + PITCH.y + card_size(&nodes[index].1).y - PLAIN_CARD.y;
     let bottoms = placed.iter().enumerate().filter_map(|(index, at)| Some(below(index, at.as_ref()?.y)));
     let top = bottoms.reduce(f64::max).unwrap_or(0.0);

@@ -27,6 +27,14 @@ pub fn output(document: &mut Document, node: &str, index: usize, new: &str) {
     }
 }
 
+/// Lets the expressions of the node `name` follow an input that was `old` and is now `new`.
+pub fn qualifiers(document: &mut Document, name: &str, old: &str, new: &str) {
+    let node = graph::node(document, name).clone();
+    let in_expressions = !node.get("inputs").items().contains(&old.into()) && node.get("aliases").items().is_empty();
+    let fields = spec::component_of(&node).map_or(&[][..], |component| component.fields);
+    Renaming { document, old, new, in_expressions }.record(&Path::node(name), &node, fields.iter());
+}
+
 /// `old` and `new` are spelled as in `inputs`.
 fn mentions(document: &mut Document, old: &str, new: &str) {
     for (name, node) in document.clone().nodes() {

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drover_compiler::components::ports_of;
 use drover_compiler::spec::{Shape, component_of};
 use drover_compiler::{Diagnostic, Document, Severity, Value};
 use ecow::EcoString;
 
 use super::geometry::{Point, Rect};
 use super::graph::{self, Port};
-use super::placement::{self, PORT_PITCH, card_size, face_size};
+use super::placement::{self, card_size};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Card {
@@ -59,23 +58,26 @@ impl Card {
         Rect::new(self.at, card_size(&self.node))
     }
 
-    /// A wire from an output that the node lacks begins where the plain one would.
     pub fn outlet(&self, output: Option<&str>) -> Point {
-        let face = face_size(&self.node);
-        let row = output.and_then(|output| ports_of(&self.node).iter().position(|other| other == output));
-        self.at + Point::new(face.x, row.map_or(face.y / 2.0, |row| face.y + (row as f64 + 0.5) * PORT_PITCH))
+        self.at + placement::outlet(&self.node, output)
     }
 
-    /// Ports share the left side evenly. An `after` wire ends above them.
     pub fn inlet(&self, port: Port) -> Point {
-        let down = match port {
-            Port::Input(index) => {
-                face_size(&self.node).y * (index as f64 + 0.5) / graph::port_count(&self.node).max(1) as f64
-            }
-            Port::After => 5.0,
-        };
-        self.at + Point::new(0.0, down)
+        self.at + placement::inlet(&self.node, port)
     }
+}
+
+/// The node nearest to `from` in `direction`. A step aside counts double.
+pub fn neighbour(document: &Document, from: &str, direction: Point) -> Option<EcoString> {
+    let places = placement::positions(document);
+    let origin = places[graph::position(document, from)?];
+    let distance = |at: Point| {
+        let Point { x, y } = at - origin;
+        let (ahead, aside) = (x * direction.x + y * direction.y, x * direction.y - y * direction.x);
+        (ahead > 0.0).then_some(ahead + 2.0 * aside.abs())
+    };
+    let ahead = document.nodes().iter().zip(places).filter_map(|((name, _), at)| Some((distance(at)?, name)));
+    ahead.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name.clone())
 }
 
 pub fn kind(node: &Value) -> &str {

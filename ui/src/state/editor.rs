@@ -9,15 +9,9 @@ use leptos::prelude::*;
 use crate::browser::dom;
 use crate::model::command::Command;
 use crate::model::engine::{self, Engine, HIVE};
-use crate::model::graph::{self, Wire};
+use crate::model::graph;
 use crate::model::history::History;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Selection {
-    Workflow,
-    Node(EcoString),
-    Wire(Wire),
-}
+use crate::model::selection::Selection;
 
 #[derive(Clone, Copy)]
 pub struct Editor {
@@ -47,12 +41,15 @@ impl Editor {
         });
         let checked = Memo::new_with_compare(move |_| check(&logic.read(), &Options::default()), |_, _| true);
         let selection = Memo::new(move |_| {
-            let exists = |selection: &Selection| match selection {
-                Selection::Workflow => true,
-                Selection::Node(name) => graph::position(&logic.read(), name).is_some(),
-                Selection::Wire(wire) => graph::wires_into(&logic.read(), &wire.to).any(|other| other == *wire),
-            };
-            Some(chosen.get()).filter(exists).unwrap_or(Selection::Workflow)
+            let logic = logic.read();
+            match chosen.get() {
+                Selection::Wire(wire) if graph::wires_into(&logic, &wire.to).any(|it| it == wire) => {
+                    Selection::Wire(wire)
+                }
+                other => Selection::of(
+                    other.names().into_iter().filter(|it| graph::position(&logic, it).is_some()).collect(),
+                ),
+            }
         });
         let diagnostics = Memo::new(move |_| checked.read().diagnostics.clone());
         let (engine, generation) = (Memo::new(move |_| Engine::of(&logic.read())), RwSignal::new(0));
@@ -111,15 +108,28 @@ impl Editor {
     pub fn selected_node(self) -> Option<EcoString> {
         match self.selection.get() {
             Selection::Node(name) => Some(name),
-            Selection::Workflow | Selection::Wire(_) => None,
+            _ => None,
         }
+    }
+
+    /// Goes from a node through the wires into it, and back to the node.
+    pub fn select_next_wire(self) {
+        let (name, current) = match self.selection.get() {
+            Selection::Node(name) => (name, None),
+            Selection::Wire(wire) => (wire.to.clone(), Some(wire)),
+            _ => return,
+        };
+        let logic = self.logic.get();
+        let mut rest = graph::wires_into(&logic, &name);
+        current.and_then(|current| rest.find(|wire| *wire == current));
+        self.select(rest.next().map_or(Selection::Node(name.clone()), Selection::Wire));
     }
 
     pub fn remove_selected(self) {
         match self.selection.get() {
             Selection::Workflow => {}
-            Selection::Node(name) => self.apply(Command::RemoveNode(name)),
             Selection::Wire(wire) => self.apply(Command::Disconnect(wire)),
+            nodes => self.apply(Command::RemoveNodes(nodes.names())),
         }
     }
 

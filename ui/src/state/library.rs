@@ -185,8 +185,13 @@ impl Library {
 
     pub fn download_script(self) {
         if let Some(script) = self.editor.checked.read().script() {
-            self.download(&format!("{}.{}", self.stem(), self.editor.engine.get().extension), &script.text);
+            self.download_as(self.editor.engine.get().extension, &script.text);
         }
+    }
+
+    /// Under the workflow's name.
+    pub fn download_as(self, extension: &str, text: &str) {
+        self.download(&format!("{}.{extension}", self.stem()), text);
     }
 
     fn download(self, name: &str, text: &str) -> bool {

@@ -8,11 +8,15 @@ use leptos::prelude::*;
 
 use super::Values;
 use crate::browser::gateway::Fault;
+use crate::model::insertion::Site;
 
 #[derive(Clone, PartialEq)]
 pub enum Dialog {
     Open,
     Share,
+    Add(Site),
+    Find,
+    Keys,
     /// This workflow would replace one that is stored nowhere.
     Unsaved(Document),
     Connect(Fault),

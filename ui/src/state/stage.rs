@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use drover_compiler::components::Component;
 use ecow::EcoString;
 use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::MouseEvent;
 
 use super::{Editor, Selection};
-use crate::model::command::Command;
-use crate::model::geometry::{Point, Viewport};
-use crate::model::graph::{self, Outlet, Port, Wire};
-use crate::model::placement::{self, PITCH, PLAIN_CARD};
+use crate::browser::dom;
+use crate::model::geometry::{Point, Rect, Viewport};
+use crate::model::graph::{Names, Wire};
 use crate::model::scene::{self, Card};
 
 #[derive(Clone, Copy)]
 pub struct Stage {
-    editor: Editor,
+    pub(super) editor: Editor,
     pub frame: NodeRef<Div>,
+    /// Of the frame, in pixels.
+    pub size: RwSignal<Point>,
     pub viewport: RwSignal<Viewport>,
     /// While a pointer is down, the view does not move by itself.
     pub is_held: StoredValue<bool>,
@@ -33,15 +33,19 @@ impl Stage {
         let stage = Self {
             editor,
             frame: NodeRef::new(),
+            size: RwSignal::default(),
             viewport: RwSignal::default(),
             is_held: StoredValue::new(false),
             cards: RwSignal::default(),
         };
+        stage.frame.on_load(move |frame| dom::on_resize(&frame, move || stage.size.set(stage.measure())));
         Effect::new(move |shown: Option<(u32, Selection)>| {
             stage.redraw();
             let (generation, selection) = (editor.generation.get(), editor.selection.get());
             match shown {
-                Some((same, before)) if same == generation && before != selection => untrack(|| stage.show_selected()),
+                Some((same, before)) if same == generation && before != selection => {
+                    untrack(|| stage.show(selection.names()))
+                }
                 Some((same, _)) if same == generation => {}
                 _ => untrack(|| stage.fit()),
             }
@@ -73,10 +77,15 @@ impl Stage {
         self.cards.read_untracked().get(name).cloned()
     }
 
-    fn size(self) -> Point {
+    fn measure(self) -> Point {
         let size =
             |frame: web_sys::HtmlDivElement| Point::new(frame.client_width().into(), frame.client_height().into());
         self.frame.get_untracked().map(size).unwrap_or_default()
+    }
+
+    pub fn ends(self, wire: &Wire) -> Option<(Point, Point)> {
+        let (from, to) = (self.card(&wire.from.node)?, self.card(&wire.to)?);
+        Some((from.read().outlet(wire.from.output.as_deref()), to.read().inlet(wire.port)))
     }
 
     /// Where the pointer is, in pixels from the frame's corner.
@@ -87,44 +96,34 @@ impl Stage {
     }
 
     pub fn zoom(self, factor: f64) {
-        self.viewport.update(|viewport| *viewport = viewport.zoomed(factor, self.size() * 0.5));
+        self.viewport.update(|viewport| *viewport = viewport.zoomed(factor, self.measure() * 0.5));
+    }
+
+    fn bounds(self, names: &Names) -> Option<Rect> {
+        names.iter().filter_map(|name| Some(self.card(name)?.read().bounds())).reduce(Rect::union)
     }
 
     pub fn fit(self) {
-        let content = self.cards.read().values().map(|card| card.read().bounds()).reduce(|all, card| all.union(card));
-        self.viewport.set(content.map(|content| Viewport::fitting(content, self.size())).unwrap_or_default());
+        let content = self.bounds(&self.cards.read().keys().cloned().collect());
+        self.viewport.set(content.map(|content| Viewport::fitting(content, self.measure())).unwrap_or_default());
     }
 
-    fn show_selected(self) {
-        let selected = self.editor.selected_node().and_then(|name| self.card(&name));
-        if let Some(card) = selected.filter(|_| !self.is_held.get_value()) {
-            self.viewport.update(|viewport| *viewport = viewport.showing(card.read().bounds(), self.size()));
+    /// Pans to nodes that are out of view, unless they would not fit.
+    pub fn show(self, names: Names) {
+        let (viewport, frame) = (self.viewport.get(), self.measure());
+        let fits = |content: &Rect| {
+            let size = content.size() * viewport.zoom;
+            size.x < frame.x && size.y < frame.y
+        };
+        if let Some(content) = self.bounds(&names).filter(|it| fits(it) && !self.is_held.get_value()) {
+            self.viewport.set(viewport.showing(content, frame));
         }
     }
 
-    /// Adds a node whose centre is at `screen`.
-    pub fn add_at(self, component: &Component, screen: Point) {
-        self.add(component, (self.viewport.get().to_canvas(screen) - PLAIN_CARD * 0.5).snapped(), None);
-    }
-
-    /// Adds a node that takes the selected node's rows if it can, and otherwise stands in a free place.
-    pub fn add_next(self, component: &Component) {
-        let selected = self.editor.selected_node().and_then(|name| Some((self.card(&name)?.get(), name)));
-        let (wanted, feeder) = match selected {
-            Some((card, name)) if graph::gives_rows(&card.node) && *component.inputs.end() > 0 => {
-                (card.at + Point::new(PITCH.x, 0.0), graph::free_outlet(&self.editor.document(), &name))
-            }
-            Some((card, _)) => (card.at + Point::new(0.0, PITCH.y), None),
-            None => (self.viewport.get().to_canvas(Point::new(30.0, 30.0)), None),
-        };
-        self.add(component, placement::free_spot(&self.editor.document(), wanted), feeder);
-    }
-
-    fn add(self, component: &Component, at: Point, feeder: Option<Outlet>) {
-        let name = graph::fresh_name(&self.editor.document(), component.kind);
-        let node = Command::AddNode { name: name.clone(), kind: component.kind, at };
-        let wire = feeder.map(|from| Command::Connect(Wire { from, to: name.clone(), port: Port::Input(0) }));
-        self.editor.apply(Command::Batch([node].into_iter().chain(wire).collect()));
-        self.editor.select(Selection::Node(name));
+    /// Puts a node in the middle, at a size that can be read.
+    pub fn close_in_on(self, name: &str) {
+        if let Some(content) = self.bounds(&[name.into()].into()) {
+            self.viewport.set(Viewport::fitting(content, self.measure()));
+        }
     }
 }

@@ -11,7 +11,7 @@ pub fn icon(name: &str) -> AnyView {
     .into_any()
 }
 
-fn outline(name: &str) -> &'static str {
+pub fn outline(name: &str) -> &'static str {
     match name {
         "read" => "M9 2H3.5v12h9V5.5L9 2v3.5h3.5M6 8.5h4M6 11h4",
         "where" => "M2 3h12L9.5 8.5V12l-3 1.5v-5z",
@@ -36,6 +36,12 @@ fn outline(name: &str) -> &'static str {
         }
         "assert" => "M8 2 3 4v4c0 3 2.2 5 5 6 2.8-1 5-3 5-6V4zM5.8 8l1.6 1.6 2.8-3.1",
         "script" => "m3 4 4 4-4 4M8.5 12.5H13",
+        "mapReduceJava" => "m5 4.5-3.5 3.5L5 11.5M11 4.5 14.5 8 11 11.5M9.2 3 6.8 13",
+        "mapReduceJar" => "M8 2 2.5 4.8v6.4L8 14l5.5-2.8V4.8zM2.5 4.8 8 7.6l5.5-2.8M8 7.6V14",
+        "search" => "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0M10.3 10.3l3.2 3.2",
+        "arrange" => "M1.5 6.5h4v3h-4zM10.5 2.5h4v3h-4zM10.5 10.5h4v3h-4zM5.5 8H8M10.5 4H8v8h2.5",
+        "picture" => "M2 3h12v10H2zM2 11l3.5-3.5L9 11l2-2 3 3M11 6v.01",
+        "keyboard" => "M1.5 4h13v8h-13zM4.5 6.7v.01M7 6.7v.01M9.3 6.7v.01M11.6 6.7v.01M5.5 9.5h5",
         "undo" => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
         "redo" => "m10 3 3 3-3 3M13 6H6.5a3.5 3.5 0 0 0 0 7H9",
         "close" => "m4 4 8 8M12 4l-8 8",

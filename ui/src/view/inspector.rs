@@ -12,9 +12,9 @@ use super::icon::icon;
 use super::schema::Schema;
 use super::widgets::{IconButton, afresh, prose};
 use crate::model::command::Command;
-use crate::model::graph::{self, Port, Wire};
+use crate::model::graph::{self, Names, Port, Wire};
 use crate::model::scene;
-use crate::state::{Editor, Runner, Selection};
+use crate::state::{Editor, Runner, Selection, Stage};
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -24,6 +24,7 @@ pub fn Inspector() -> impl IntoView {
     let form = move |(selection, _, _)| match selection {
         Selection::Workflow => workflow_form(editor),
         Selection::Node(name) => node_form(editor, name),
+        Selection::Nodes(names) => nodes_form(editor, &names),
         Selection::Wire(wire) => wire_form(editor, &wire),
     };
     view! {
@@ -105,9 +106,30 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
     .into_any()
 }
 
+fn nodes_form(editor: Editor, names: &Names) -> AnyView {
+    let stage = expect_context::<Stage>();
+    view! {
+        <header>
+            <h2>{format!("{} nodes", names.len())}</h2>
+            <IconButton icon="trash" label="Delete the nodes" keys="Delete" on:click=move |_| editor.remove_selected() />
+        </header>
+        <div class="form">
+            <p class="about">
+                "Drag one to move them all. Ctrl+C copies them, for this tab or another. "
+                "A Join or a Union All that you add now takes their rows."
+            </p>
+            <div class="buttons">
+                <button on:click=move |_| stage.duplicate()>{icon("copy")}"Duplicate"</button>
+                <button on:click=move |_| stage.arrange()>{icon("arrange")}"Arrange these"</button>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
 fn wire_form(editor: Editor, wire: &Wire) -> AnyView {
     let meaning = match wire.port {
-        Port::Input(_) => "Rows flow along this wire.",
+        Port::Input(_) => "Rows flow along this wire. A node that you add now goes between its ends.",
         Port::After => "No rows flow along this wire: one node waits until the other has finished.",
     };
     view! {

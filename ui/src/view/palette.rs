@@ -29,7 +29,7 @@ pub fn Palette() -> impl IntoView {
                 title=component.help
                 draggable="true"
                 on:dragstart=drag
-                on:click=move |_| stage.add_next(component)
+                on:click=move |_| stage.add(component, stage.site_beside_selection())
             >
                 <span class="emblem">{icon(component.kind)}</span>
                 {component.title}
@@ -40,7 +40,7 @@ pub fn Palette() -> impl IntoView {
         <nav class="palette" aria-label="Components">
             <h2>"Components"</h2>
             {components::ALL.iter().map(entry).collect_view()}
-            <p class="help">"Click to add after the selected node, or drag onto the canvas."</p>
+            <p class="help">"Click, drag, or press A and type."</p>
         </nav>
     }
     .into_any()

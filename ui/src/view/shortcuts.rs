@@ -1,40 +1,92 @@
-//! The keys that work anywhere on the page. `docs/editor.md` lists them.
+//! The keys that work anywhere on the page. `dialogs/keys.rs` and `docs/editor.md` list them.
 
-use drover_compiler::Path;
+use drover_compiler::{Document, Path};
 use leptos::ev;
 use leptos::prelude::*;
+use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
 use crate::browser::dom::{self, closest};
+use crate::model::geometry::{GRID, Point};
 use crate::state::{Dialog, Editor, Library, Runner, Selection, Shell, Stage};
+
+const CONTROLS: &str = "input, textarea, select";
 
 pub fn listen() {
     let (editor, shell, stage) = (expect_context::<Editor>(), expect_context::<Shell>(), expect_context::<Stage>());
     let (library, runner) = (expect_context::<Library>(), expect_context::<Runner>());
-    let listener = window_event_listener(ev::keydown, move |event| {
-        if event.is_composing() || event.alt_key() || closest(&event, "dialog").is_some() {
+    window_event_listener(ev::keydown, move |event| {
+        if event.is_composing() || event.alt_key() || event.default_prevented() || closest(&event, "dialog").is_some() {
             return;
         }
-        let in_control = closest(&event, "input, textarea, select").is_some();
+        let in_control = closest(&event, CONTROLS).is_some();
         // What is typed there is not in the workflow yet, so the browser's own undo is the right one.
         let in_scratch = closest(&event, ".scratch").is_some();
+        // Elsewhere these keys scroll, select text or press a button.
+        let on_canvas = closest(&event, "main > :not(.canvas), button, header").is_none();
+        let edit = || editor.selected_node().into_iter().for_each(|name| editor.focus(Path::node(&name), None));
         match (event.ctrl_key() || event.meta_key(), event.key().to_lowercase().as_str()) {
             (true, "z" | "y") if in_scratch => return,
             (true, "z") if !event.shift_key() => editor.undo(),
             (true, "z" | "y") => editor.redo(),
             (true, "s") => library.save(),
             (true, "o") => shell.show(Dialog::Open),
+            (true, "k") => shell.show(Dialog::Find),
             (true, "enter") => runner.start(event.shift_key()),
-            (false, "f2") => editor.selected_node().into_iter().for_each(|name| editor.focus(Path::node(&name), None)),
+            (false, "f2") => edit(),
             (false, "escape") if in_control => dom::focus_selected_card().unwrap_or_default(),
             _ if in_control => return,
             (false, "delete" | "backspace") if closest(&event, ".inspector").is_none() => editor.remove_selected(),
             (false, "escape") => editor.select(Selection::Workflow),
+            (false, "a") => shell.show(Dialog::Add(stage.site_beside_selection())),
+            (false, "/") => shell.show(Dialog::Find),
+            (false, "?") => shell.show(Dialog::Keys),
+            (false, "w") => editor.select_next_wire(),
+            (false, "l") => stage.arrange(),
             (false, "f") => stage.fit(),
             (false, "+" | "=") => stage.zoom(Stage::ZOOM_STEP),
             (false, "-") => stage.zoom(Stage::ZOOM_STEP.recip()),
-            _ => return,
+            (true, "d") => stage.duplicate(),
+            (true, "a") if closest(&event, ".dock").is_none() => stage.select_all(),
+            (false, "enter") if on_canvas => edit(),
+            (is_held, _) => match direction(&event).filter(|_| on_canvas) {
+                Some(way) if is_held || event.shift_key() => stage.step(way, event.shift_key()).unwrap_or_default(),
+                Some(way) => stage.nudge(way * GRID),
+                None => return,
+            },
         }
         event.prevent_default();
     });
-    on_cleanup(|| listener.remove());
+    listen_to_the_clipboard(editor, shell, stage);
+}
+
+fn direction(event: &KeyboardEvent) -> Option<Point> {
+    match event.key().as_str() {
+        "ArrowLeft" => Some(Point::new(-1.0, 0.0)),
+        "ArrowRight" => Some(Point::new(1.0, 0.0)),
+        "ArrowUp" => Some(Point::new(0.0, -1.0)),
+        "ArrowDown" => Some(Point::new(0.0, 1.0)),
+        _ => None,
+    }
+}
+
+/// These events need no permission, unlike `navigator.clipboard`, and come on a page of plain HTTP too.
+fn listen_to_the_clipboard(editor: Editor, shell: Shell, stage: Stage) {
+    let is_for_nodes = move |event: &Event| {
+        dom::focused_node().is_some() || closest(event, CONTROLS).is_none() && shell.dialog.get().is_none()
+    };
+    let copy = move |event: ClipboardEvent| {
+        let part = stage.copy().filter(|_| is_for_nodes(&event) && !dom::has_selected_text())?;
+        event.clipboard_data()?.set_data("text/plain", &part.to_json()).ok()?;
+        event.prevent_default();
+        Some(())
+    };
+    window_event_listener(ev::copy, move |event| copy(event).unwrap_or_default());
+    window_event_listener(ev::cut, move |event| copy(event).into_iter().for_each(|()| editor.remove_selected()));
+    window_event_listener(ev::paste, move |event| {
+        let Some(data) = event.clipboard_data().filter(|_| is_for_nodes(&event)) else { return };
+        match Document::parse(&data.get_data("text/plain").unwrap_or_default()) {
+            Ok(part) if !part.nodes().is_empty() => stage.paste(part),
+            _ => shell.inform("The clipboard holds no nodes. Copy some, or the text of a workflow file."),
+        }
+    });
 }

@@ -5,14 +5,11 @@ use drover_compiler::{Path, Value};
 use drover_protocol::StepState;
 use ecow::EcoString;
 use leptos::prelude::*;
-use web_sys::KeyboardEvent;
 
-use crate::model::command::Command;
-use crate::model::geometry::{GRID, Point};
 use crate::model::graph;
-use crate::model::placement::{PORT_PITCH, face_size, layout_path};
+use crate::model::placement::{PORT_PITCH, face_size};
 use crate::model::scene::{self, Card};
-use crate::state::{Editor, Selection};
+use crate::state::{Editor, Selection, Stage};
 use crate::view::icon::icon;
 use crate::view::run::state_icon;
 use crate::view::widgets::{counted, severity_name};
@@ -20,25 +17,19 @@ use crate::view::widgets::{counted, severity_name};
 #[component]
 pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, StepState)>>) -> impl IntoView {
     let (editor, selector) = (expect_context::<Editor>(), expect_context::<Selector<Selection>>());
-    let name = StoredValue::new(name);
+    let (stage, name) = (expect_context::<Stage>(), StoredValue::new(name));
     let node = Memo::new(move |_| card.read().node.clone());
     let problems = Memo::new(move |_| card.read().problems.worst());
     let is_refused = Memo::new(move |_| card.read().is_refused);
     let mark =
         Memo::new(move |_| marks.read().iter().find(|(node, _)| *node == **name.read_value()).map(|&(_, state)| state));
     let edit = move || editor.focus(Path::node(&name.read_value()), None);
-    let press = move |event: KeyboardEvent| {
-        let step = match event.key().as_str() {
-            "ArrowLeft" => Point::new(-GRID, 0.0),
-            "ArrowRight" => Point::new(GRID, 0.0),
-            "ArrowUp" => Point::new(0.0, -GRID),
-            "ArrowDown" => Point::new(0.0, GRID),
-            "Enter" if !event.ctrl_key() && !event.meta_key() => return edit(),
-            _ => return,
-        };
-        event.prevent_default();
-        let nudge = Command::MoveNode { name: name.get_value(), to: card.read().at + step };
-        editor.apply_in_run(nudge, layout_path(&name.read_value()));
+    // A pointer makes its own choice, which may be to take the node out of the selection.
+    let focus = move |_| {
+        let own = Selection::Node(name.get_value());
+        if !stage.is_held.get_value() && !editor.selection.read().includes(&own) {
+            editor.select(own);
+        }
     };
     let problem_badge = move || {
         let (severity, count) = problems.get()?;
@@ -65,9 +56,8 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
             role="group"
             aria-label=name.read_value().to_string()
             tabindex="0"
-            on:focus=move |_| editor.select(Selection::Node(name.get_value()))
+            on:focus=focus
             on:dblclick=move |_| edit()
-            on:keydown=press
         >
             {move || face(&name.read_value(), &node.read())}
             <div class="badges">

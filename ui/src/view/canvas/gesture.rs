@@ -5,11 +5,14 @@ use leptos::ev;
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 
+use super::wire;
 use crate::browser::dom::closest;
 use crate::model::command::Command;
-use crate::model::geometry::Point;
-use crate::model::graph::{self, Outlet, Port, Wire};
-use crate::state::{Editor, Selection, Shell, Stage};
+use crate::model::geometry::{Point, Rect};
+use crate::model::graph::{self, Names, Outlet, Port, Wire};
+use crate::model::insertion::{self, Site};
+use crate::model::placement::{self, PLAIN_CARD};
+use crate::state::{Dialog, Editor, Selection, Shell, Stage};
 
 /// Pixels that a pointer may slip during a click.
 const SLACK: f64 = 4.0;
@@ -20,10 +23,17 @@ enum Grip {
         offset: Point,
         on_wire: bool,
     },
-    Card {
+    /// Adds the cards that it touches to these.
+    Lasso(Names),
+    /// The selected cards, held by that of `name`.
+    Cards {
         name: EcoString,
-        at: Point,
+        places: Vec<(EcoString, Point)>,
+        /// It is one card, and may be dropped on a wire.
+        is_loose: bool,
     },
+    /// The press has done all that there is to do.
+    Spent,
     /// A wire from this node's outlet: a new one, or one that was pulled off its port.
     Outlet {
         from: Outlet,
@@ -50,11 +60,21 @@ pub struct Gestures {
     shell: Shell,
     drag: StoredValue<Option<Drag>>,
     pub loose_wire: RwSignal<Option<(Point, Point)>>,
+    pub aimed_wire: RwSignal<Option<(Point, Point)>>,
+    pub lasso: RwSignal<Option<Rect>>,
 }
 
 impl Gestures {
     pub fn new(editor: Editor, stage: Stage, shell: Shell) -> Self {
-        let gestures = Self { editor, stage, shell, drag: StoredValue::default(), loose_wire: RwSignal::default() };
+        let gestures = Self {
+            editor,
+            stage,
+            shell,
+            drag: StoredValue::default(),
+            loose_wire: RwSignal::default(),
+            aimed_wire: RwSignal::default(),
+            lasso: RwSignal::default(),
+        };
         window_event_listener(ev::pointermove, move |event| {
             gestures.follow(&event);
         });
@@ -69,9 +89,14 @@ impl Gestures {
     }
 
     pub fn begin(self, event: &PointerEvent) {
-        let on_card = closest(event, "*").filter(|_| event.button() == 0).and_then(|part| self.grip_on_card(&part));
-        let on_canvas =
-            || Grip::Canvas { offset: self.stage.viewport.get().offset, on_wire: closest(event, ".wire").is_some() };
+        let adds = event.shift_key() || event.ctrl_key() || event.meta_key();
+        let on_card = closest(event, "*").filter(|_| event.button() == 0).and_then(|it| self.grip_on_card(&it, adds));
+        let on_canvas = || match adds {
+            true => Grip::Lasso(self.editor.selection.get().names()),
+            false => {
+                Grip::Canvas { offset: self.stage.viewport.get().offset, on_wire: closest(event, ".wire").is_some() }
+            }
+        };
         let drag =
             || Drag { grip: on_card.unwrap_or_else(on_canvas), start: self.stage.pointer(event), has_moved: false };
         // The third button opens a menu, which swallows its release.
@@ -80,20 +105,42 @@ impl Gestures {
         self.drag.set_value(drag);
     }
 
-    fn grip_on_card(self, part: &Element) -> Option<Grip> {
+    fn grip_on_card(self, part: &Element, adds: bool) -> Option<Grip> {
         let name = node_of(part)?;
-        self.editor.select(Selection::Node(name.clone()));
         let Some(port) = port_of(part) else {
-            return Some(match part.has_attribute("data-outlet") {
-                true => Grip::Outlet { from: Outlet { node: name, output: output_of(part) }, unplugged: None },
-                false => Grip::Card { at: self.stage.card(&name)?.read().at, name },
-            });
+            if !part.has_attribute("data-outlet") {
+                return Some(self.grip_on_face(name, adds));
+            }
+            self.editor.select(Selection::Node(name.clone()));
+            return Some(Grip::Outlet { from: Outlet { node: name, output: output_of(part) }, unplugged: None });
         };
+        self.editor.select(Selection::Node(name.clone()));
         let plugged = graph::wires_into(&self.editor.document(), &name).find(|wire| wire.port == port);
         Some(match plugged {
             Some(wire) => Grip::Outlet { from: wire.from.clone(), unplugged: Some(wire) },
             None => Grip::Inlet { to: name, port },
         })
+    }
+
+    fn grip_on_face(self, name: EcoString, adds: bool) -> Grip {
+        let (document, selection) = (self.editor.document(), self.editor.selection.get());
+        if adds {
+            self.editor.select(selection.toggled(&name));
+            return Grip::Spent;
+        }
+        let names = Some(selection.names()).filter(|names| names.contains(&name)).unwrap_or([name.clone()].into());
+        let (places, is_loose) =
+            (placement::of(&document, &names), names.len() == 1 && insertion::is_loose(&document, &name));
+        self.editor.select(Selection::of(names));
+        Grip::Cards { name, places, is_loose }
+    }
+
+    /// Marks the wire that a node would be dropped on.
+    pub fn aim(self, wire: Option<Wire>) {
+        let ends = wire.and_then(|wire| self.stage.ends(&wire));
+        if ends != self.aimed_wire.get() {
+            self.aimed_wire.set(ends);
+        }
     }
 
     fn follow(self, event: &PointerEvent) -> Option<()> {
@@ -103,7 +150,14 @@ impl Gestures {
         let tip = viewport.to_canvas(pointer);
         match &drag.grip {
             Grip::Canvas { offset, .. } => self.stage.viewport.write().offset = *offset + way,
-            Grip::Card { name, at } => self.stage.card(name)?.write().at = self.moved(*at, way),
+            Grip::Lasso(_) => self.lasso.set(Some(Rect::between(viewport.to_canvas(drag.start), tip))),
+            Grip::Spent => {}
+            Grip::Cards { places, is_loose, .. } => {
+                for (name, to) in self.moved(places, way) {
+                    self.stage.card(&name)?.write().at = to;
+                }
+                self.aim(is_loose.then(|| wire::under(event, &self.editor.document())).flatten());
+            }
             Grip::Outlet { from, .. } => {
                 self.loose_wire.set(Some((self.stage.card(&from.node)?.read().outlet(from.output.as_deref()), tip)))
             }
@@ -113,8 +167,12 @@ impl Gestures {
         Some(())
     }
 
-    fn moved(self, at: Point, pixels: Point) -> Point {
-        (at + pixels * self.stage.viewport.get().zoom.recip()).snapped()
+    /// The first card snaps to the grid, and the others keep their distance from it.
+    fn moved(self, places: &[(EcoString, Point)], pixels: Point) -> Vec<(EcoString, Point)> {
+        let first = places.first().map(|&(_, at)| at).unwrap_or_default();
+        let way = (first + pixels * self.stage.viewport.get().zoom.recip()).snapped() - first;
+        let remain = places.iter().filter(|(name, _)| self.stage.card(name).is_some());
+        remain.map(|(name, at)| (name.clone(), *at + way)).collect()
     }
 
     fn finish(self, event: &PointerEvent) {
@@ -122,16 +180,25 @@ impl Gestures {
         // A touch keeps sending its events to where it began.
         let target = document().element_from_point(event.client_x() as f32, event.client_y() as f32);
         let node = target.as_ref().and_then(node_of);
+        let (pointer, viewport) = (self.stage.pointer(event), self.stage.viewport.get());
         match drag.grip {
             Grip::Canvas { on_wire: false, .. } if !drag.has_moved => self.editor.select(Selection::Workflow),
-            Grip::Canvas { .. } => {}
+            Grip::Cards { name, .. } if !drag.has_moved => self.editor.select(Selection::Node(name)),
+            Grip::Canvas { .. } | Grip::Spent => {}
             _ if !drag.has_moved => {}
+            Grip::Lasso(mut names) => {
+                let lasso = Rect::between(viewport.to_canvas(drag.start), viewport.to_canvas(pointer));
+                let cards = self.stage.cards.get().into_iter();
+                names.extend(cards.filter(|(_, card)| card.read().bounds().overlaps(lasso)).map(|(name, _)| name));
+                self.editor.select(Selection::of(names));
+            }
             // The card's own place will not do: a redraw since the last move has put it back.
-            Grip::Card { name, at } => {
-                if self.stage.card(&name).is_some() {
-                    let to = self.moved(at, self.stage.pointer(event) - drag.start);
-                    self.editor.apply(Command::MoveNode { name, to });
-                }
+            Grip::Cards { name, places, is_loose } => {
+                let moves = Command::Move(self.moved(&places, pointer - drag.start));
+                let wire = wire::under(event, &self.editor.document())
+                    .filter(|_| is_loose && self.stage.card(&name).is_some());
+                let splice = wire.map(|wire| Command::Splice { name, wire });
+                self.editor.apply(Command::Batch([moves].into_iter().chain(splice).collect()));
             }
             Grip::Outlet { from, unplugged } => match node {
                 Some(to) => {
@@ -145,7 +212,14 @@ impl Gestures {
                     };
                     self.connect(wire, unplugged);
                 }
-                None => unplugged.into_iter().for_each(|wire| self.editor.apply(Command::Disconnect(wire))),
+                None if let Some(wire) = unplugged => self.editor.apply(Command::Disconnect(wire)),
+                None => {
+                    let is_on_canvas = target.is_some_and(|target| matches!(target.closest(".frame"), Ok(Some(_))));
+                    if is_on_canvas && graph::gives_rows(graph::node(&self.editor.document(), &from.node)) {
+                        let at = viewport.to_canvas(pointer) - Point::new(0.0, PLAIN_CARD.y / 2.0);
+                        self.shell.show(Dialog::Add(Site::From(from, at.snapped())));
+                    }
+                }
             },
             Grip::Inlet { to, port } => {
                 let outlet = |node| match target.as_ref().and_then(output_of) {
@@ -180,7 +254,11 @@ impl Gestures {
 
     fn release(self) -> Option<Drag> {
         self.stage.is_held.set_value(false);
-        self.drag.write_value().take().inspect(|_| self.loose_wire.set(None))
+        let drag = self.drag.write_value().take()?;
+        self.loose_wire.set(None);
+        self.lasso.set(None);
+        self.aim(None);
+        Some(drag)
     }
 }
 

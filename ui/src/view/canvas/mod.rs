@@ -1,15 +1,18 @@
 //! The canvas: cards and wires in one layer, which pans and zooms as a whole.
 
 mod card;
+mod controls;
 mod gesture;
+mod minimap;
 mod wire;
 
 use leptos::prelude::*;
-use web_sys::{DragEvent, WheelEvent};
+use web_sys::{DragEvent, MouseEvent, WheelEvent};
 
 use super::palette;
-use super::widgets::IconButton;
-use crate::model::geometry::{Point, Viewport};
+use crate::browser::dom::closest;
+use crate::model::geometry::{Point, Rect, Viewport};
+use crate::model::insertion::Site;
 use crate::state::{Dialog, Editor, Runner, Shell, Stage};
 use card::NodeCard;
 use gesture::Gestures;
@@ -19,9 +22,10 @@ use wire::{LooseWire, Wires};
 #[component]
 pub fn Canvas() -> impl IntoView {
     let (editor, stage, runner) = (expect_context::<Editor>(), expect_context::<Stage>(), expect_context::<Runner>());
-    let gestures = Gestures::new(editor, stage, expect_context());
+    let shell = expect_context::<Shell>();
+    let gestures = Gestures::new(editor, stage, shell);
     // A selector wakes only the two cards or wires whose state has changed.
-    provide_context(Selector::new(move || editor.selection.get()));
+    provide_context(Selector::new_with_fn(move || editor.selection.get(), |part, whole| whole.includes(part)));
     let marks = Memo::new(move |_| runner.marks());
     let transform = move || {
         let Viewport { offset: Point { x, y }, zoom } = stage.viewport.get();
@@ -34,9 +38,25 @@ pub fn Canvas() -> impl IntoView {
         let factor = (-pixels * if event.ctrl_key() { 0.01 } else { 0.002 }).exp().clamp(0.7, 1.4);
         stage.viewport.update(|viewport| *viewport = viewport.zoomed(factor, stage.pointer(&event)));
     };
+    let site = move |event: &MouseEvent| {
+        let at = stage.corner_for(stage.pointer(event));
+        wire::under(event, &editor.document()).map_or(Site::At(at), |wire| Site::On(wire, at))
+    };
+    let hover = move |event: DragEvent| {
+        event.prevent_default();
+        gestures.aim(wire::under(&event, &editor.document()));
+    };
     let drop = move |event: DragEvent| {
         event.prevent_default();
-        palette::dragged(&event).inspect(|component| stage.add_at(component, stage.pointer(&event)));
+        gestures.aim(None);
+        let Some(component) = palette::dragged(&event) else { return };
+        let elsewhere = || Site::At(stage.corner_for(stage.pointer(&event)));
+        stage.add(component, Some(site(&event)).filter(|site| site.suits(component)).unwrap_or_else(elsewhere));
+    };
+    let ask = move |event: MouseEvent| {
+        if closest(&event, ".card").is_none() {
+            shell.show(Dialog::Add(site(&event)));
+        }
     };
     view! {
         <section class="canvas" aria-label="Canvas">
@@ -46,13 +66,17 @@ pub fn Canvas() -> impl IntoView {
                 node_ref=stage.frame
                 on:pointerdown=move |event| gestures.begin(&event)
                 on:wheel=wheel
-                on:dragover=|event| event.prevent_default()
+                on:dblclick=ask
+                on:dragover=hover
+                on:dragleave=move |_| gestures.aim(None)
                 on:drop=drop
             >
                 <div class="world" style:transform=transform>
                     <svg class="wires">
                         <Wires />
                         <LooseWire ends=gestures.loose_wire />
+                        <LooseWire ends=gestures.aimed_wire />
+                        <path class="lasso" d=move || gestures.lasso.get().map(Rect::outline) />
                     </svg>
                     <For
                         each=move || stage.cards.get()
@@ -62,7 +86,8 @@ pub fn Canvas() -> impl IntoView {
                 </div>
             </div>
             {move || stage.cards.read().is_empty().then(EmptyHint)}
-            <ZoomControls />
+            <controls::Controls />
+            <minimap::Minimap />
         </section>
     }
     .into_any()
@@ -78,19 +103,4 @@ fn EmptyHint() -> impl IntoView {
             <button on:click=move |_| shell.show(Dialog::Open)>"See the examples"</button>
         </div>
     }
-}
-
-#[component]
-fn ZoomControls() -> impl IntoView {
-    let stage = expect_context::<Stage>();
-    let percent = Memo::new(move |_| format!("{:.0}%", stage.viewport.read().zoom * 100.0));
-    view! {
-        <div class="zoom">
-            <IconButton icon="minus" label="Zoom out" keys="-" on:click=move |_| stage.zoom(Stage::ZOOM_STEP.recip()) />
-            <span>{percent}</span>
-            <IconButton icon="plus" label="Zoom in" keys="+" on:click=move |_| stage.zoom(Stage::ZOOM_STEP) />
-            <IconButton icon="fit" label="Fit to view" keys="F" on:click=move |_| stage.fit() />
-        </div>
-    }
-    .into_any()
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use drover_compiler::Document;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, MouseEvent};
 
 use crate::model::geometry::{Point, wire_path};
 use crate::model::graph::{self, Port, Wire};
@@ -25,6 +28,7 @@ fn Strand(wire: Wire) -> impl IntoView {
     let (editor, stage) = (expect_context::<Editor>(), expect_context::<Stage>());
     let selector = expect_context::<Selector<Selection>>();
     let (ends, port) = (stage.card(&wire.from.node).zip(stage.card(&wire.to)), wire.port);
+    let (into, index) = (wire.to.to_string(), if let Port::Input(index) = port { Some(index) } else { None });
     let output = wire.from.output.clone();
     let path = Memo::new(move |_| {
         ends.as_ref().map(|(from, to)| wire_path(from.read().outlet(output.as_deref()), to.read().inlet(port)))
@@ -36,6 +40,8 @@ fn Strand(wire: Wire) -> impl IntoView {
             class="wire"
             class:after=port == Port::After
             class:selected=move || selector.selected(&selection.read_value())
+            data-into=into
+            data-port=index
             role="img"
             aria-label=label
             on:pointerdown=move |_| editor.select(selection.get_value())
@@ -47,6 +53,14 @@ fn Strand(wire: Wire) -> impl IntoView {
     .into_any()
 }
 
+/// The wire with rows that runs below the pointer, even behind a card.
+pub fn under(event: &MouseEvent, workflow: &Document) -> Option<Wire> {
+    let parts = document().elements_from_point(event.client_x() as f32, event.client_y() as f32);
+    let strand = parts.iter().find_map(|part| part.unchecked_into::<Element>().closest("[data-port]").ok()?)?;
+    let (into, index) = (strand.get_attribute("data-into")?.into(), strand.get_attribute("data-port")?.parse().ok()?);
+    graph::wires_into(workflow, &into).find(|wire| wire.port == Port::Input(index))
+}
+
 pub fn describe(wire: &Wire) -> String {
     match wire.port {
         Port::Input(_) => format!("{} to {}", wire.from, wire.to),
@@ -54,7 +68,7 @@ pub fn describe(wire: &Wire) -> String {
     }
 }
 
-/// The wire that is being dragged.
+/// The wire that is being dragged, or the one that a node would be dropped on.
 #[component]
 pub fn LooseWire(ends: RwSignal<Option<(Point, Point)>>) -> impl IntoView {
     view! {

@@ -2,8 +2,10 @@
 
 mod connect;
 mod files;
+mod keys;
 mod open;
 mod parameters;
+mod picker;
 mod share;
 mod unsaved;
 
@@ -20,6 +22,9 @@ pub fn Dialogs() -> impl IntoView {
         let (title, body) = match shell.dialog.get()? {
             Dialog::Open => ("Open", untrack(open::open)),
             Dialog::Share => ("Share", untrack(share::share)),
+            Dialog::Add(site) => ("Add a node", picker::add(site)),
+            Dialog::Find => ("Find a node", picker::find()),
+            Dialog::Keys => ("Keys", keys::keys()),
             Dialog::Unsaved(next) => ("This workflow is not saved", unsaved::unsaved(next)),
             Dialog::Connect(fault) => ("Connect to the gateway", connect::connect(&fault)),
             Dialog::Parameters(offered) => ("Values for this run", untrack(|| parameters::parameters(offered))),

@@ -1,0 +1,91 @@
+//! What the user does to the selected nodes, whether with a pointer, a key or a button.
+
+use drover_compiler::Document;
+use drover_compiler::components::Component;
+use ecow::EcoString;
+use leptos::prelude::*;
+
+use super::{Selection, Stage};
+use crate::browser::dom;
+use crate::model::command::Command;
+use crate::model::geometry::{Point, Rect};
+use crate::model::insertion::{self, Site};
+use crate::model::placement::{self, PLAIN_CARD, layout_path};
+use crate::model::{clipboard, graph, layers, scene};
+
+impl Stage {
+    pub fn site_beside_selection(self) -> Site {
+        Site::Beside(self.editor.selection.get(), self.viewport.get().to_canvas(Point::new(30.0, 30.0)))
+    }
+
+    /// Where a new card stands if its centre is at `screen`.
+    pub fn corner_for(self, screen: Point) -> Point {
+        (self.viewport.get().to_canvas(screen) - PLAIN_CARD * 0.5).snapped()
+    }
+
+    pub fn add(self, component: &Component, site: Site) {
+        let document = self.editor.document();
+        let name = graph::fresh_name(&document, component.kind);
+        self.editor.apply(insertion::add(&document, &name, component, site));
+        self.editor.select(Selection::Node(name));
+    }
+
+    pub fn select_all(self) {
+        self.editor.select(Selection::of(graph::names(&self.editor.logic.read())));
+    }
+
+    /// Goes to the nearest node in `direction`, and with `keeps_others` adds it to the selection.
+    pub fn step(self, direction: Point, keeps_others: bool) -> Option<()> {
+        let mut names = self.editor.selection.get().names();
+        let from = dom::focused_node().map(EcoString::from).or(names.first().cloned())?;
+        let next = scene::neighbour(&self.editor.document(), &from, direction)?;
+        if !keeps_others {
+            names.clear();
+        }
+        names.insert(next.clone());
+        self.editor.select(Selection::of(names));
+        self.show([next.clone()].into());
+        dom::focus_card(&next)
+    }
+
+    pub fn nudge(self, way: Point) {
+        let places = placement::of(&self.editor.document(), &self.editor.selection.get().names());
+        if let Some(run) = places.first().map(|(name, _)| layout_path(name)) {
+            self.editor.apply_in_run(Command::Move(places.into_iter().map(|(it, at)| (it, at + way)).collect()), run);
+        }
+    }
+
+    /// Lays out the selected nodes where they stand, or all nodes unless several are selected.
+    pub fn arrange(self) {
+        let Selection::Nodes(names) = self.editor.selection.get() else {
+            self.editor.apply(Command::Move(layers::arrange(&self.editor.document())));
+            self.redraw();
+            return self.fit();
+        };
+        let part = clipboard::copy(&self.editor.document(), &names);
+        let corner = placement::bounds(&part).into_iter().reduce(Rect::union).map(|it| it.min).unwrap_or_default();
+        let places = layers::arrange(&part).into_iter().map(|(name, at)| (name, at + corner));
+        self.editor.apply(Command::Move(places.collect()));
+    }
+
+    pub fn copy(self) -> Option<Document> {
+        let names = self.editor.selection.get().names();
+        (!names.is_empty()).then(|| clipboard::copy(&self.editor.document(), &names))
+    }
+
+    pub fn paste(self, part: Document) {
+        let (names, command) = clipboard::paste(&self.editor.document(), part);
+        self.editor.apply(command);
+        self.editor.select(Selection::of(names));
+        self.focus_selected();
+    }
+
+    pub fn duplicate(self) {
+        self.copy().into_iter().for_each(|part| self.paste(part));
+    }
+
+    /// Once its card is drawn.
+    pub fn focus_selected(self) {
+        request_animation_frame(|| dom::focus_selected_card().unwrap_or_default());
+    }
+}

@@ -1,0 +1,30 @@
+//! The buttons in the canvas's corner.
+
+use leptos::prelude::*;
+
+use crate::model::picture;
+use crate::state::{Dialog, Editor, Library, Shell, Stage};
+use crate::view::icon::outline;
+use crate::view::widgets::IconButton;
+
+#[component]
+pub fn Controls() -> impl IntoView {
+    let (editor, stage, shell) = (expect_context::<Editor>(), expect_context::<Stage>(), expect_context::<Shell>());
+    let library = expect_context::<Library>();
+    let percent = Memo::new(move |_| format!("{:.0}%", stage.viewport.read().zoom * 100.0));
+    let export = move |_| library.download_as("svg", &picture::svg(&editor.document(), outline));
+    view! {
+        <div class="controls">
+            <IconButton icon="minus" label="Zoom out" keys="-" on:click=move |_| stage.zoom(Stage::ZOOM_STEP.recip()) />
+            <span class="percent">{percent}</span>
+            <IconButton icon="plus" label="Zoom in" keys="+" on:click=move |_| stage.zoom(Stage::ZOOM_STEP) />
+            <IconButton icon="fit" label="Fit to view" keys="F" on:click=move |_| stage.fit() />
+            <span class="rule"></span>
+            <IconButton icon="search" label="Find a node" keys="/" on:click=move |_| shell.show(Dialog::Find) />
+            <IconButton icon="arrange" label="Arrange" keys="L" on:click=move |_| stage.arrange() />
+            <IconButton icon="picture" label="Export as SVG" on:click=export />
+            <IconButton icon="keyboard" label="Keys" keys="?" on:click=move |_| shell.show(Dialog::Keys) />
+        </div>
+    }
+    .into_any()
+}

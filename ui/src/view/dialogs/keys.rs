@@ -1,0 +1,55 @@
+//! The list of keys.
+
+use leptos::prelude::*;
+
+use crate::view::widgets::prose;
+
+const KEYS: &[(&str, &[(&str, &str)])] = &[
+    (
+        "Nodes",
+        &[
+            ("Add and wire", "`A`"),
+            ("Find", "`/` or `Ctrl+K`"),
+            ("Go to the next", "`Tab` or `Ctrl+Arrow`"),
+            ("Select more", "`Shift+Arrow`"),
+            ("Select all", "`Ctrl+A`"),
+            ("Select a wire into it", "`W`"),
+            ("Move", "`Arrow`"),
+            ("Edit", "`Enter` or `F2`"),
+            ("Leave a field, deselect", "`Esc`"),
+            ("Copy, cut, paste", "`Ctrl+C` `X` `V`"),
+            ("Duplicate", "`Ctrl+D`"),
+            ("Delete", "`Delete`"),
+        ],
+    ),
+    (
+        "Workflow",
+        &[
+            ("Undo, redo", "`Ctrl+Z` `Ctrl+Y`"),
+            ("Open, save", "`Ctrl+O` `Ctrl+S`"),
+            ("Run", "`Ctrl+Enter`"),
+            ("Run with other values", "`Ctrl+Shift+Enter`"),
+            ("Arrange", "`L`"),
+            ("Fit to view", "`F`"),
+            ("Zoom", "`+` `-`"),
+            ("This list", "`?`"),
+        ],
+    ),
+];
+
+pub fn keys() -> AnyView {
+    let row = |&(action, keys): &(&'static str, &str)| view! { <dt>{action}</dt><dd>{prose(keys)}</dd> }.into_any();
+    let section = |&(title, rows): &(&'static str, &[_])| {
+        view! {
+            <section>
+                <h3>{title}</h3>
+                <dl>{rows.iter().map(row).collect_view()}</dl>
+            </section>
+        }
+    };
+    view! {
+        <div class="keys">{KEYS.iter().map(section).collect_view()}</div>
+        <p class="help">"On a Mac, Cmd does for Ctrl. Shift with a click or a drag selects several nodes."</p>
+    }
+    .into_any()
+}
