@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use drover_protocol::{Action, Job};
 
-use crate::hadoop::Hadoop;
 use crate::hive::Server;
 use crate::limits;
+use crate::mapreduce::MapReduce;
 use crate::pig::{Ending, Launcher, Listener};
 use crate::sandbox::{Report, Sandbox};
 
@@ -50,7 +50,7 @@ impl Engine {
 pub struct Engines {
     pub host: Host,
     /// The sandbox always has it.
-    pub hadoop: Option<Hadoop>,
+    pub mapreduce: Option<MapReduce>,
     pub pig_time_limit: Duration,
 }
 
@@ -65,7 +65,7 @@ impl Engines {
             Host::Site { hive, pig } => (hive.is_some(), pig.is_some()),
             Host::Sandbox(_) => (true, true),
         };
-        let hadoop = self.hadoop.is_some();
+        let hadoop = self.mapreduce.is_some();
         let all = [(Engine::Hive, hive), (Engine::Pig, pig), (Engine::Hadoop, hadoop), (Engine::Java, hadoop)];
         all.into_iter().filter_map(|(engine, is_present)| is_present.then_some(engine))
     }

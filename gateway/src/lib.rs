@@ -12,6 +12,7 @@ mod http;
 mod jobs;
 mod jvm;
 mod limits;
+mod mapreduce;
 mod options;
 mod pig;
 mod sandbox;
@@ -30,7 +31,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         None => serve::serve(&options).await,
         Some(options::Command::Beeline { arguments }) => sandbox::beeline(arguments).await,
         Some(options::Command::Pig { arguments }) => sandbox::plain_pig(arguments).await,
-        Some(options::Command::Fetch) => sandbox::fetch().await,
+        Some(options::Command::Fetch) => sandbox::fetch().await.and(mapreduce::prepare_sandbox().await),
     }
 }
 

@@ -42,6 +42,13 @@ pub const DETAIL_BYTES: usize = 64 << 10;
 /// A line that Pig prints, such as a row, and the end of its log that is kept to explain a failure.
 pub const PIG_TEXT_BYTES: usize = MIB;
 
+/// A program in Java, and how long it may take to compile one or to look into a jar.
+pub const SOURCES: usize = 1000;
+pub const SOURCE_BYTES: usize = 4 * MIB;
+pub const BUILD_TIME: Duration = Duration::from_secs(120);
+/// What each run of a program prints. It leaves room in the job's log for the other steps.
+pub const PROGRAM_LOG_BYTES: usize = MIB;
+
 /// Cuts `text` to `limit` bytes, and marks the cut.
 pub fn shorten(text: &str, limit: usize) -> String {
     if text.len() <= limit { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }

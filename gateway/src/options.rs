@@ -52,6 +52,14 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value_t = 86_400, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) pig_time_limit: u32,
 
+    /// How long a MapReduce program may run before it fails
+    #[arg(long, value_name = "SECONDS", default_value_t = 86_400, value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) hadoop_time_limit: u32,
+
+    /// The version of Java that MapReduce sources are compiled for [default: 8, and 17 in the sandbox]
+    #[arg(long, value_name = "VERSION", value_parser = clap::value_parser!(u32).range(8..))]
+    pub(crate) java_release: Option<u32>,
+
     /// Keep uploaded jars and files in this folder, which HiveServer2 must see under the same path
     #[arg(long, value_name = "DIR")]
     pub(crate) uploads: Option<PathBuf>,

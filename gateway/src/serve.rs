@@ -15,10 +15,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cluster::Cluster;
 use crate::engines::{Engines, Host};
-use crate::hadoop::Hadoop;
 use crate::hive::Server;
 use crate::http::{self, Access, Service};
 use crate::jobs::Jobs;
+use crate::mapreduce::MapReduce;
 use crate::options::Options;
 use crate::pig::Launcher;
 use crate::sandbox::Sandbox;
@@ -81,6 +81,7 @@ pub async fn serve(options: &Options) -> Result<()> {
         sandbox.stop().await;
     }
     jobs.uploads.remove_all();
+    jobs.engines.mapreduce.iter().for_each(MapReduce::remove_files);
     sleep(FAREWELL_TIME).await;
     Ok(())
 }
@@ -111,7 +112,6 @@ async fn engines(options: &Options) -> Result<Engines> {
         let pig = options.pig.as_ref().map(|pig| Launcher::find(pig, &options.pig_exec_type, &options.pig_conf));
         Host::Site { hive, pig: pig.transpose()? }
     };
-    let has_hadoop = options.sandbox || options.hadoop.is_some();
-    let hadoop = has_hadoop.then(|| Hadoop::new(options.hadoop.as_deref(), options.hadoop_conf.clone())).transpose()?;
-    Ok(Engines { host, hadoop, pig_time_limit: Duration::from_secs(options.pig_time_limit.into()) })
+    let mapreduce = MapReduce::new(options)?;
+    Ok(Engines { host, mapreduce, pig_time_limit: Duration::from_secs(options.pig_time_limit.into()) })
 }

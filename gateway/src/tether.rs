@@ -2,11 +2,11 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::{env, io};
 
 use drover_client::{GATEWAY_VARIABLE, TOKEN_VARIABLE};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 
 use crate::serve::PASSWORD_VARIABLE;
@@ -54,9 +54,13 @@ impl Tethered {
         !matches!(self.child.try_wait(), Ok(None))
     }
 
+    pub async fn status(&mut self) -> io::Result<ExitStatus> {
+        self.child.wait().await
+    }
+
     /// Returns whether the process succeeded.
     pub async fn wait(&mut self) -> bool {
-        self.child.wait().await.is_ok_and(|status| status.success())
+        self.status().await.is_ok_and(|status| status.success())
     }
 
     /// Sends SIGTERM to the process and all that it started.
@@ -70,6 +74,21 @@ impl Tethered {
         drop(self.tether.take());
         let _ = self.child.kill().await;
     }
+}
+
+/// The next line of a process's output, less all that is past `limit` bytes.
+pub async fn read_line(from: &mut (impl AsyncBufRead + Unpin), limit: usize) -> Option<String> {
+    let mut read = async || {
+        let mut bytes = Vec::new();
+        (&mut *from).take(limit as u64).read_until(b'\n', &mut bytes).await.ok().filter(|&count| count > 0)?;
+        Some(bytes)
+    };
+    let line = read().await?;
+    let mut is_whole = line.ends_with(b"\n");
+    while !is_whole {
+        is_whole = read().await.is_none_or(|rest| rest.ends_with(b"\n"));
+    }
+    Some(String::from_utf8_lossy(line.strip_suffix(b"\n").unwrap_or(&line)).into_owned())
 }
 
 /// The file that a shell would run for `program`, as a path that holds in any working folder.

@@ -4,6 +4,7 @@ mod applications;
 mod blame;
 mod hive;
 mod journal;
+mod mapreduce;
 mod pig;
 mod runner;
 mod schedule;
@@ -142,8 +143,7 @@ impl Jobs {
     }
 
     async fn run(&self, mut job: Job, entry: &Entry) {
-        let mut folder = job.staging.as_ref().and_then(|_| self.staging.folder().ok());
-        folder.iter().for_each(|folder| folder.stand_in(&mut job));
+        let mut folder = self.staging.plan(&mut job).await;
         let mut turns = Vec::new();
         let preparation = async {
             match self.prepare(&job, entry, &mut turns, folder.as_mut()).await {

@@ -10,6 +10,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::hive::{HiveSteps, Sessions};
+use super::mapreduce::MapReduceSteps;
 use super::pig::PigSteps;
 use super::schedule::{Schedule, Verdict};
 use super::{Entry, blame};
@@ -22,6 +23,7 @@ pub struct Runner<'a> {
     entry: &'a Entry,
     hive: HiveSteps<'a>,
     pig: PigSteps<'a>,
+    mapreduce: MapReduceSteps<'a>,
     standing: Mutex<Standing>,
 }
 
@@ -37,7 +39,15 @@ impl<'a> Runner<'a> {
         let standing =
             Standing { outcome: Outcome::Succeeded, succeeded: vec![false; job.steps.len()], has_engines: None };
         let (hive, pig) = (HiveSteps::new(engines, entry), PigSteps::new(engines, entry));
-        Self { job, engines, entry, hive, pig, standing: Mutex::new(standing) }
+        Self {
+            job,
+            engines,
+            entry,
+            hive,
+            pig,
+            mapreduce: MapReduceSteps::new(engines, entry),
+            standing: Mutex::new(standing),
+        }
     }
 
     /// Only builds start before `preparation` has ended. Returns the last event, once nothing of the job runs.
@@ -131,7 +141,8 @@ impl<'a> Runner<'a> {
         match &step.action {
             Action::Hive { connection, .. } => self.hive.run(index, step, sessions, *connection).await,
             Action::Pig { columns, staged, .. } => self.pig.run(index, step, columns, staged.as_deref()).await,
-            Action::Build(_) | Action::MapReduce(_) => todo!(),
+            Action::Build(program) => self.mapreduce.build(index, step, program).await,
+            Action::MapReduce(invocation) => self.mapreduce.run(index, step, invocation).await,
         }
     }
 

@@ -6,11 +6,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::io::{AsyncBufRead, AsyncReadExt, BufReader};
 
 pub use launcher::Launcher;
 
 use crate::limits::PIG_TEXT_BYTES;
+use crate::tether::read_line;
 
 /// These lie in Pig's working folder.
 pub const SCRIPT_FILE: &str = "drover-step.pig";
@@ -58,18 +59,12 @@ pub fn write_files(folder: &Path, script: &str) -> Result<()> {
 /// Reads to the end of the stream, or of the script where the stream tells how that ended.
 /// The rest of a line that is too long is dropped.
 pub async fn read_lines(mut from: impl AsyncBufRead + Unpin, stream: Stream, listener: Listener<'_>) -> Option<Ending> {
-    let mut begins_line = true;
     loop {
-        let mut bytes = Vec::new();
-        (&mut from).take(PIG_TEXT_BYTES as u64).read_until(b'\n', &mut bytes).await.ok().filter(|&count| count > 0)?;
-        let text = String::from_utf8_lossy(&bytes);
-        if std::mem::replace(&mut begins_line, text.ends_with('\n')) {
-            let line = text.trim_end_matches('\n');
-            match line.strip_prefix(EXIT_MARK) {
-                Some("0") => return Some(Ending::Succeeded),
-                Some(_) => return Some(Ending::Failed),
-                None => listener(stream, line),
-            }
+        let line = read_line(&mut from, PIG_TEXT_BYTES).await?;
+        match line.strip_prefix(EXIT_MARK) {
+            Some("0") => return Some(Ending::Succeeded),
+            Some(_) => return Some(Ending::Failed),
+            None => listener(stream, &line),
         }
     }
 }

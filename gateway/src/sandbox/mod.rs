@@ -2,6 +2,7 @@
 
 mod beeline;
 mod examples;
+mod hadoop;
 mod jars;
 mod java;
 mod plain_pig;
@@ -23,6 +24,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 pub use beeline::beeline;
+pub use hadoop::{HADOOP_JVM_OPTIONS, hadoop_settings};
 pub use jars::hadoop_class_path;
 pub use java::isolated;
 pub use plain_pig::plain_pig;

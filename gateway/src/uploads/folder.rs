@@ -1,11 +1,10 @@
-//! The folder that holds one gateway's uploads for as long as it runs.
+//! A folder that holds one gateway's files for as long as it runs.
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-const PREFIX: &str = "drover-uploads-";
 const LOCK: &str = "lock";
 
 /// Others may pass through, but not list. The way to a file is the digest of its bytes, which they cannot guess.
@@ -19,12 +18,12 @@ pub struct Folder {
 
 impl Folder {
     /// Several gateways may share `parent`. What killed ones have left there is removed.
-    pub fn create(parent: &Path, mode: u32) -> io::Result<Self> {
+    pub fn create(parent: &Path, prefix: &str, mode: u32) -> io::Result<Self> {
         DirBuilder::new().recursive(true).mode(PRIVATE).create(parent)?;
-        for other in fs::read_dir(parent)?.flatten().filter(is_abandoned) {
+        for other in fs::read_dir(parent)?.flatten().filter(|entry| is_abandoned(entry, prefix)) {
             let _ = fs::remove_dir_all(other.path());
         }
-        let path = parent.join(format!("{PREFIX}{}", crate::random_hex::<8>()));
+        let path = parent.join(format!("{prefix}{}", crate::random_hex::<8>()));
         create_with_mode(&path, mode)?;
         // It gets its name once it is locked, or another gateway might take the folder for abandoned.
         let lock = tempfile::NamedTempFile::new_in(&path)?;
@@ -37,8 +36,8 @@ impl Folder {
     }
 }
 
-fn is_abandoned(entry: &fs::DirEntry) -> bool {
-    entry.file_name().to_string_lossy().starts_with(PREFIX)
+fn is_abandoned(entry: &fs::DirEntry, prefix: &str) -> bool {
+    entry.file_name().to_string_lossy().starts_with(prefix)
         && File::options().write(true).open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok())
 }
 

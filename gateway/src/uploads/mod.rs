@@ -16,11 +16,13 @@ use sha2::{Digest, Sha256};
 use tempfile::TempPath;
 use tokio::io::AsyncWriteExt;
 
-use folder::{Folder, PASSABLE, PRIVATE};
+pub use folder::Folder;
+use folder::{PASSABLE, PRIVATE};
 pub use statements::{PLAIN, attach, can_name};
 
 use crate::limits;
 
+const PREFIX: &str = "drover-uploads-";
 const CONTENT: &str = "content";
 const NAMES: &str = "as";
 
@@ -71,9 +73,7 @@ impl Uploads {
     pub fn new(shared: Option<&Path>) -> Result<Self> {
         let room = Room { bytes: limits::UPLOAD_BYTES, files: limits::UPLOAD_FILES, time: limits::UPLOAD_TIME };
         let Some(shared) = shared else {
-            let home = Home::from_environment().ok().map(|home| home.path().to_owned());
-            let parent = home.filter(|home| statements::can_name(home)).unwrap_or_else(env::temp_dir);
-            return Ok(Self { parent, mode: PRIVATE, room, shelf: Mutex::default() });
+            return Ok(Self { parent: private_parent(), mode: PRIVATE, room, shelf: Mutex::default() });
         };
         let parent = std::path::absolute(shared)?;
         ensure!(parent.is_dir(), "--uploads: there is no folder {}", parent.display());
@@ -116,7 +116,7 @@ impl Uploads {
         // Whatever tidies temporary folders may have removed it.
         let folder = match shelf.folder.take().filter(|folder| folder.path.is_dir()) {
             Some(folder) => folder,
-            None => Folder::create(&self.parent, self.mode).with_context(|| {
+            None => Folder::create(&self.parent, PREFIX, self.mode).with_context(|| {
                 format!("cannot keep uploads in {} (--uploads chooses the folder)", self.parent.display())
             })?,
         };
@@ -126,6 +126,16 @@ impl Uploads {
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
         self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A folder for other files of this gateway's, where uploads are by default.
+pub fn private_folder(prefix: &str) -> io::Result<Folder> {
+    Folder::create(&private_parent(), prefix, PRIVATE)
+}
+
+fn private_parent() -> PathBuf {
+    let home = Home::from_environment().ok().map(|home| home.path().to_owned());
+    home.filter(|home| can_name(home)).unwrap_or_else(env::temp_dir)
 }
 
 impl Shelf {

@@ -1,9 +1,9 @@
-//! Points a job's statements at the files that were uploaded for it.
+//! Points a job's statements and programs at the files that were uploaded for it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use drover_protocol::{Action, Job};
+use drover_protocol::{Action, Code, Job, is_upload};
 
 use super::{Lease, Uploads};
 
@@ -16,17 +16,25 @@ const NAME_BYTES: usize = 255;
 pub fn attach(job: &mut Job, uploads: &Uploads, is_site: bool) -> Result<Vec<Lease>, String> {
     let (mut leases, mut on_hive) = (Vec::new(), BTreeMap::new());
     for step in &mut job.steps {
+        if let Action::Build(program) = &mut step.action {
+            let own = if let Code::Jar { jar, .. } = &mut program.code { Some(jar) } else { None };
+            for own in own.into_iter().chain(&mut program.jars).filter(|path| is_upload(path)) {
+                let (_, path, lease) = lend(own, file_name(own)?, &job.files, uploads)?;
+                *own = path.to_string_lossy().into_owned();
+                leases.push(lease);
+            }
+        }
         let is_hive = matches!(step.action, Action::Hive { .. });
         for statement in step.action.statements_mut() {
             let Some(own) = &statement.upload else { continue };
             let name = file_name(own)?;
-            let missing = || format!("the job needs the file `{own}`, which has not been uploaded");
-            let id = job.files.get(own).ok_or_else(missing)?;
+            if !is_plain(name) {
+                return Err(format!("cannot use `{own}`: the name of an upload {PLAIN}, and no --"));
+            }
+            let (id, path, lease) = lend(own, name, &job.files, uploads)?;
             if is_hive && *on_hive.entry(name.to_owned()).or_insert(id) != id {
                 return Err(format!("two files are called `{name}`, and Hive knows a file by its name: rename one"));
             }
-            let lent = uploads.lend(id, name).map_err(|error| format!("cannot give `{own}` its name: {error}"))?;
-            let (path, lease) = lent.ok_or_else(missing)?;
             let path = path.to_str().filter(|_| can_name(&path));
             let path = path.ok_or_else(|| format!("the path of the folder for uploads {PLAIN}: see --uploads"))?;
             let (command, _) = statement.text.rsplit_once(' ').ok_or(format!("no statement ends with `{own}`"))?;
@@ -43,6 +51,19 @@ pub fn attach(job: &mut Job, uploads: &Uploads, is_site: bool) -> Result<Vec<Lea
     Ok(leases)
 }
 
+/// The file's id, and a path to it that ends in `name`.
+fn lend<'a>(
+    own: &str,
+    name: &str,
+    ids: &'a BTreeMap<String, String>,
+    uploads: &Uploads,
+) -> Result<(&'a String, PathBuf, Lease), String> {
+    let missing = || format!("the job needs the file `{own}`, which has not been uploaded");
+    let id = ids.get(own).ok_or_else(missing)?;
+    let lent = uploads.lend(id, name).map_err(|error| format!("cannot give `{own}` its name: {error}"))?;
+    lent.map(|(path, lease)| (id, path, lease)).ok_or_else(missing)
+}
+
 pub fn can_name(path: &Path) -> bool {
     path.to_str().is_some_and(|path| path.split('/').all(is_plain))
 }
@@ -55,7 +76,6 @@ fn file_name(path: &str) -> Result<&str, String> {
     match path.rsplit('/').next().unwrap_or(path) {
         "" | "." | ".." => Err(format!("`{path}` names no file")),
         name if name.len() > NAME_BYTES => Err(format!("the name of `{path}` is longer than {NAME_BYTES} bytes")),
-        name if !is_plain(name) => Err(format!("cannot use `{path}`: the name of an upload {PLAIN}, and no --")),
         name => Ok(name),
     }
 }
