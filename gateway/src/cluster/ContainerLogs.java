@@ -47,7 +47,7 @@ class ContainerLogs {
 
   private String fromNode(String container, String node, String file, int bytes) throws Exception {
     NodeReport host = yarn.getNodeReports().stream().filter(it -> it.getNodeId().toString().equals(node)).findAny()
-        .orElseThrow(() -> new IOException("YARN no longer knows the node " + node));
+        .orElseThrow(() -> new IOException("YARN does not say on which node it lies"));
     SSLFactory tls = YarnConfiguration.useHttps(conf) ? new SSLFactory(SSLFactory.Mode.CLIENT, conf) : null;
     if (tls != null) tls.init();
     try {

@@ -1,5 +1,6 @@
 package drover;
 
+import java.io.IOException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -19,10 +20,11 @@ class FailedTask {
   private static final int MASTER_BYTES = 8 << 20;
 
   /** Where no task has failed, or none can be found, YARN's own words stand in. */
-  String name = "application master";
+  String name = "the application master";
   String trace;
   String log;
 
+  private String lastWords = "";
   private final ContainerLogs logs;
   private final ApplicationReport report;
 
@@ -31,18 +33,25 @@ class FailedTask {
     logs = new ContainerLogs(conf, yarn, report);
     trace = log = report.getDiagnostics();
     try {
-      if (tezTask.isEmpty()) inMapReduce(conf);
+      if (tezTask.isEmpty()) inMapReduce(conf, yarn);
       else inTez(yarn, tezTask);
     } catch (Exception error) {
       log = (trace + "\nThe task's log cannot be fetched: " + String.valueOf(error).split("\n")[0]).trim();
     }
+    trace = trace.replaceFirst("^\\s*\\[[-\\d :.]+]", "");
+    Matcher exit = Pattern.compile("(?s)Exception from container-launch.*?Exit code: (\\d+)").matcher(trace);
+    // YARN's own first line does not say even that.
+    if (exit.find()) trace = "the JVM of " + name + " exited with code " + exit.group(1) + lastWords + "\n" + trace;
   }
 
-  private void inMapReduce(Configuration conf) throws Exception {
-    // With one attempt a task, only the history server knows why it failed.
+  private void inMapReduce(Configuration conf, YarnClient yarn) throws Exception {
     Matcher task = Pattern.compile("Task failed task_(\\w+)").matcher(trace);
-    if (!task.find()) return;
+    if (!task.find()) {
+      log = tails(master(yarn).toString(), null, "syslog");
+      return;
+    }
     name = "task_" + task.group(1);
+    // Neither YARN nor the client is told why its last attempt failed, but the history server knows.
     JobID id = JobID.forName(report.getApplicationId().toString().replace("application", "job"));
     Cluster cluster = new Cluster(conf);
     try {
@@ -73,22 +82,32 @@ class FailedTask {
   private void inTez(YarnClient yarn, String task) throws Exception {
     name = task;
     String[] parts = task.split("_");
-    ContainerId master = yarn.getApplicationAttemptReport(report.getCurrentApplicationAttemptId()).getAMContainerId();
+    ContainerId master = master(yarn);
     String node = yarn.getContainerReport(master).getAssignedNode().toString();
     String history = logs.tail(master.toString(), node, String.join("_", "syslog_dag", parts[1], parts[2], parts[3]), MASTER_BYTES);
     String attempt = task.replace("task", "attempt") + "_\\d+";
-    Matcher found = Pattern.compile(
-        "(?s)taskAttemptId=(" + attempt + "), [^\n]*?status=FAILED.*?containerId=(\\w+), nodeId=([^,]+),").matcher(history);
-    if (!found.find()) throw new IllegalStateException("the log of Tez does not say where it ran");
-    name = found.group(1);
-    log = tails(found.group(2), found.group(3), "syslog_" + name);
+    name = search(history, "taskAttemptId=(" + attempt + "), .*?status=FAILED").group(1);
+    Matcher start = search(history, "taskAttemptId=" + name + ", .*?containerId=(\\w+), nodeId=([^,\\s]+)");
+    log = tails(start.group(1), start.group(2), "syslog_" + name);
+  }
+
+  private static Matcher search(String history, String pattern) throws IOException {
+    Matcher found = Pattern.compile(pattern).matcher(history);
+    if (!found.find()) throw new IOException("the log of Tez does not say where it ran");
+    return found;
+  }
+
+  private ContainerId master(YarnClient yarn) throws Exception {
+    return yarn.getApplicationAttemptReport(report.getCurrentApplicationAttemptId()).getAMContainerId();
   }
 
   private String tails(String container, String node, String ownLog) throws Exception {
     StringBuilder text = new StringBuilder();
     for (String file : new String[] {ownLog, "stdout", "stderr"}) {
       String tail = logs.tail(container, node, file, LOG_BYTES);
-      if (!tail.isEmpty()) text.append("== ").append(file).append(" ==\n").append(tail).append("\n");
+      if (tail.isEmpty()) continue;
+      text.append("== ").append(file).append(" ==\n").append(tail).append("\n");
+      if (!file.equals(ownLog)) lastWords = ", after printing: " + tail.substring(tail.lastIndexOf('\n') + 1);
     }
     return text.toString();
   }

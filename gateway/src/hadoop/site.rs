@@ -19,6 +19,8 @@ const ANSWER_TIME: Duration = Duration::from_secs(60);
 /// `hadoop jar`, to add the main class to.
 pub fn command(launcher: &Path, jar: &Path, options: &[&str]) -> Command {
     let mut command = Tethered::command(launcher);
+    // Java refuses to start with two collectors, and the site may have chosen one.
+    let options: Vec<_> = options.iter().copied().filter(|option| !option.ends_with("GC")).collect();
     // The site's own come last, and so win.
     let options = format!("{} {}", options.join(" "), env::var(CLIENT_OPTIONS).unwrap_or_default());
     command.arg("jar").arg(jar).env(CLIENT_OPTIONS, options);

@@ -19,9 +19,11 @@ use crate::limits::{DETAIL_BYTES, TEXT_BYTES, shorten};
 use crate::lock;
 
 const POLL_TIME: Duration = Duration::from_secs(1);
-/// How long killed applications may take to go, and how often that is checked.
+const SHORT_POLL_TIME: Duration = Duration::from_millis(200);
+/// How much later than its launcher YARN may learn that an application has failed.
+const LAG_TIME: Duration = Duration::from_secs(2);
+/// How long killed applications may take to go.
 const KILL_TIME: Duration = Duration::from_secs(20);
-const KILL_POLL_TIME: Duration = Duration::from_millis(200);
 
 pub struct Applications {
     cluster: SetOnce<Arc<Cluster>>,
@@ -30,8 +32,6 @@ pub struct Applications {
     known: Mutex<BTreeMap<String, Known>>,
     /// Since when YARN has not answered. It is locked for each look, so that an old answer never follows a new one.
     silence: tokio::sync::Mutex<Option<Instant>>,
-    /// The trace of each step's failed task, once it was asked for.
-    traces: Mutex<BTreeMap<usize, Option<String>>>,
 }
 
 #[derive(Default)]
@@ -48,8 +48,8 @@ struct Known {
 
 impl Applications {
     pub fn new(job: &str, journal: Journal) -> Self {
-        let (cluster, known, silence, traces) = Default::default();
-        Self { cluster, tag: format!("drover-{job}"), journal, known, silence, traces }
+        let (cluster, known, silence) = Default::default();
+        Self { cluster, tag: format!("drover-{job}"), journal, known, silence }
     }
 
     pub fn run_on(&self, cluster: Arc<Cluster>) {
@@ -94,29 +94,21 @@ impl Applications {
         }
     }
 
-    /// Waits until the step's applications have ended. Returns one that did not succeed.
-    pub async fn await_end(&self, step: usize) -> Option<Application> {
-        let cluster = self.cluster.get()?;
-        while self.look(cluster).await.is_err() || !self.ids(|it| it.step == step && it.is_live).is_empty() {
-            sleep(POLL_TIME).await;
-        }
-        let known = lock(&self.known);
-        let mut shown = known.values().filter(|it| it.step == step).flat_map(|it| &it.shown);
-        shown.find(|it| matches!(it.state, ApplicationState::Failed | ApplicationState::Killed)).cloned()
-    }
-
-    /// The stack trace of the task that failed one of the step's applications, or else YARN's own reason.
-    /// The first call shows that task's log.
+    /// Shows the log of the task that failed one of the step's applications. Returns its stack trace, or else YARN's
+    /// own reason.
     pub async fn failed_task(&self, step: usize) -> Option<String> {
-        if let Some(trace) = lock(&self.traces).get(&step) {
-            return trace.clone();
-        }
-        self.glance().await;
         let has_failed = |shown: &Application| shown.state == ApplicationState::Failed;
-        let id = self.ids(|it| it.step == step && it.shown.as_ref().is_some_and(has_failed)).into_iter().next()?;
-        let trace = self.show_log(step, &id, "").await;
-        lock(&self.traces).insert(step, trace.clone());
-        trace
+        let deadline = Instant::now() + LAG_TIME;
+        while self.glance().await {
+            if let Some(id) = self.ids(|it| it.step == step && it.shown.as_ref().is_some_and(has_failed)).first() {
+                return self.show_log(step, id, "").await;
+            }
+            if self.ids(|it| it.step == step && it.is_live && !it.is_tez).is_empty() || Instant::now() > deadline {
+                break;
+            }
+            sleep(SHORT_POLL_TIME).await;
+        }
+        None
     }
 
     /// A Tez session survives its tasks, so only Hive's error tells which of them failed.
@@ -181,7 +173,7 @@ impl Applications {
                 if let Some(error) = killed.into_iter().chain([looked]).find_map(Result::err) {
                     reason = format!("{error:#}");
                 }
-                sleep(KILL_POLL_TIME).await;
+                sleep(SHORT_POLL_TIME).await;
             }
         };
         timeout(KILL_TIME, attempts).await.map_err(|_| reason)

@@ -52,12 +52,6 @@ pub fn node_and_message<'a>(text: &'a str, nodes: impl Iterator<Item = &'a str>)
     known.max_by_key(|(node, _)| node.len()).or_else(|| line.split_once("] "))
 }
 
-/// The innermost reason of a stack trace, on one line.
-pub fn innermost(trace: &str) -> &str {
-    let line = trace.rsplit("\nCaused by: ").next().and_then(|rest| rest.trim_start().lines().next());
-    line.map_or(trace, |line| innermost_exception(line).unwrap_or(line).trim())
-}
-
 /// From the last `some.package.NameException: ` in the line, less the package, or less all of a plain name.
 pub fn innermost_exception(line: &str) -> Option<&str> {
     line.rmatch_indices(':').find_map(|(colon, _)| {

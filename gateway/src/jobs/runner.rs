@@ -126,11 +126,11 @@ impl<'a> Runner<'a> {
             return StepState::Skipped;
         }
         journal.record(&Event::Step { step: index, state: StepState::Running });
-        let mut result = self.perform(index, step, sessions).await;
-        if let Action::MapReduce(_) = step.action {
-            result = self.confirm(index, step, result).await;
+        let state = self.judge(index, step, self.perform(index, step, sessions).await);
+        // Hive's and Pig's steps have asked for it themselves, to find their cause.
+        if state == StepState::Failed && matches!(step.action, Action::MapReduce(_)) {
+            applications.failed_task(index).await;
         }
-        let state = self.judge(index, step, result);
         if step.action.program().is_none() {
             applications.settle(index, state, matches!(step.action, Action::Hive { .. })).await;
         }
@@ -143,25 +143,6 @@ impl<'a> Runner<'a> {
             Action::Pig { columns, staged, .. } => self.pig.run(index, step, columns, staged.as_deref()).await,
             Action::Build(program) => self.mapreduce.build(index, step, program).await,
             Action::MapReduce(invocation) => self.mapreduce.run(index, step, invocation).await,
-        }
-    }
-
-    /// A driver may exit before its jobs have ended, or keep quiet about their failure.
-    async fn confirm(&self, index: usize, step: &Step, result: Outcome) -> Outcome {
-        let Entry { cancel, applications, .. } = self.entry;
-        if result != Outcome::Succeeded {
-            applications.failed_task(index).await;
-            return result;
-        }
-        match cancel.run_until_cancelled(applications.await_end(index)).await {
-            None => Outcome::Cancelled,
-            Some(None) => result,
-            Some(Some(application)) => {
-                let trace = applications.failed_task(index).await;
-                let cause = trace.as_deref().map_or("it was killed", blame::innermost);
-                let message = format!("the program exited as if all were well, but {} failed: {cause}", application.id);
-                Outcome::Failed(blame::failure(index, step, None, &message, trace.as_deref()))
-            }
         }
     }
 

@@ -6,13 +6,14 @@
 mod ledger;
 mod place;
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use drover_client::Home;
-use drover_protocol::{Action, Job};
+use drover_protocol::{Action, Job, Statement};
 
 use ledger::{Ledger, Note};
 use place::Place;
@@ -29,6 +30,8 @@ pub struct Staging {
     parent: String,
     /// It lies in the cluster's `/tmp`, where another user could have made it first.
     must_own_parent: bool,
+    /// Whether HiveServer2 gets its uploads through the cluster, for want of a folder that it shares with the gateway.
+    takes_uploads: bool,
     ledger: Ledger,
 }
 
@@ -37,7 +40,9 @@ pub struct Folder<'a> {
     staging: &'a Staging,
     place: &'a Place,
     name: String,
-    pub path: String,
+    path: String,
+    /// Files of this machine to copy into it.
+    uploads: BTreeSet<String>,
     note: Option<Note>,
     may_exist: bool,
 }
@@ -62,7 +67,8 @@ impl Staging {
         // The same path on another cluster is another folder.
         let site = (&options.hadoop, &options.pig, env::var_os("HADOOP_CONF_DIR").filter(|_| !options.sandbox));
         let ledger = Ledger::new(home, format!("{parent} {site:?}"));
-        Ok(Self { place, parent, must_own_parent: options.staging.is_none(), ledger })
+        let takes_uploads = options.hadoop.is_some() && options.uploads.is_none();
+        Ok(Self { place, parent, must_own_parent: options.staging.is_none(), takes_uploads, ledger })
     }
 
     /// Why a job cannot have a folder.
@@ -70,14 +76,29 @@ impl Staging {
         self.folder().map(drop)
     }
 
-    pub fn folder(&self) -> Result<Folder<'_>> {
+    /// The folder that the job needs, if any. From now on the job spells its path.
+    pub async fn plan(&self, job: &mut Job) -> Option<Folder<'_>> {
+        let mut folder = self.folder().ok()?;
+        folder.stand_in(job);
+        // If the cluster cannot be asked, the job will fail for that.
+        if let (Place::Cluster(cluster), true) =
+            (folder.place, self.takes_uploads && hive_uploads(job).next().is_some())
+            && let Ok(site) = cluster.site().await
+            && !site.file_system.starts_with("file:")
+        {
+            hive_uploads(job).for_each(|statement| folder.take_upload(statement, &site.file_system));
+        }
+        (job.staging.is_some() || !folder.uploads.is_empty()).then_some(folder)
+    }
+
+    fn folder(&self) -> Result<Folder<'_>> {
         let Some(place) = &self.place else {
             bail!("the job hands rows on in files, and this gateway was started without --hadoop or --pig")
         };
         ensure!(is_plain(self.parent.as_ref()), "the path of the folder for staging {PLAIN}: see --staging");
         let name = format!("{PREFIX}{}", crate::random_hex::<8>());
         let path = format!("{}/{name}/{}", self.parent, crate::random_hex::<12>());
-        Ok(Folder { staging: self, place, name, path, note: None, may_exist: false })
+        Ok(Folder { staging: self, place, name, path, uploads: BTreeSet::new(), note: None, may_exist: false })
     }
 
     fn path(&self, name: &str) -> String {
@@ -87,7 +108,7 @@ impl Staging {
 
 impl Folder<'_> {
     /// Puts its path wherever the job has its placeholder.
-    pub fn stand_in(&self, job: &mut Job) {
+    fn stand_in(&self, job: &mut Job) {
         let Some(placeholder) = &job.staging else { return };
         let replace = |text: &mut String| *text = text.replace(placeholder, &self.path);
         for step in &mut job.steps {
@@ -105,6 +126,15 @@ impl Folder<'_> {
         }
     }
 
+    /// The statement ends with the path of an upload on this machine.
+    fn take_upload(&mut self, statement: &mut Statement, file_system: &str) {
+        let Some((command, local)) = statement.text.rsplit_once(' ') else { return };
+        let name = local.rsplit('/').next().unwrap_or(local);
+        self.uploads.insert(local.to_owned());
+        statement.text = format!("{command} {}{}/{name}", file_system.trim_end_matches('/'), self.path);
+        statement.on_failure = None;
+    }
+
     /// Also removes what killed gateways have left.
     pub async fn create(&mut self, engines: &Engines) -> Result<()> {
         let Staging { parent, must_own_parent, ledger, .. } = self.staging;
@@ -112,6 +142,10 @@ impl Folder<'_> {
         (self.note, self.may_exist) = (ledger.note(&self.name), true);
         let created = self.place.create(engines, must_own_parent.then_some(parent), &outer, &self.path).await;
         created.with_context(|| format!("cannot make a folder for staging in {parent} (--staging chooses another)"))?;
+        for upload in &self.uploads {
+            let copied = self.place.run(engines, &[vec!["-put", upload, &self.path]]).await;
+            copied.context("cannot copy an upload to the cluster")?;
+        }
         for (name, note) in ledger.abandoned(PREFIX) {
             if self.place.remove(engines, &self.staging.path(&name)).await.is_ok() {
                 note.remove();
@@ -129,6 +163,11 @@ impl Folder<'_> {
         }
         Ok(())
     }
+}
+
+fn hive_uploads(job: &mut Job) -> impl Iterator<Item = &mut Statement> {
+    let steps = job.steps.iter_mut().filter(|step| matches!(step.action, Action::Hive { .. }));
+    steps.flat_map(|step| step.action.statements_mut()).filter(|statement| statement.upload.is_some())
 }
 
 /// Pig's commands have no quoting, Hadoop reads paths as globs, and Pig reads scripts in the machine's encoding.

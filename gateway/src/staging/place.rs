@@ -55,7 +55,7 @@ impl Place {
     }
 
     /// Runs commands of `hadoop fs`, up to the first that fails.
-    async fn run(&self, engines: &Engines, commands: &[Vec<&str>]) -> Result<()> {
+    pub async fn run(&self, engines: &Engines, commands: &[Vec<&str>]) -> Result<()> {
         if let Self::Cluster(cluster) = self {
             for command in commands {
                 cluster.fs(command).await?;

@@ -2,7 +2,7 @@
 
 use drover_protocol::GUARD_PREFIX;
 
-use crate::jobs::blame;
+use crate::jobs::blame::innermost_exception;
 use crate::pig::SCRIPT_FILE;
 
 /// How a line begins that is no part of the stack trace or message before it.
@@ -73,9 +73,10 @@ pub fn failed_function(trace: &str) -> Option<&str> {
 
 /// The innermost reason of a stack trace, on one line.
 pub fn innermost(trace: &str) -> &str {
-    let line = blame::innermost(trace);
+    let line = first_line(trace.rsplit("\nCaused by: ").next().unwrap_or(trace));
     // In the table of failed jobs, the outputs follow a message of one line.
-    if line.starts_with("Job failed!\t") { "a MapReduce job failed" } else { without_code(line) }
+    let line = if line.starts_with("Job failed!\t") { "a MapReduce job failed" } else { line };
+    without_code(innermost_exception(line).unwrap_or(line))
 }
 
 /// The error that Pig reports, or else the last that it or its launcher said.
