@@ -31,7 +31,10 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         None => serve::serve(&options).await,
         Some(options::Command::Beeline { arguments }) => sandbox::beeline(arguments).await,
         Some(options::Command::Pig { arguments }) => sandbox::plain_pig(arguments).await,
-        Some(options::Command::Fetch) => sandbox::fetch().await.and(mapreduce::prepare_sandbox().await),
+        Some(options::Command::Fetch) => {
+            sandbox::fetch().await?;
+            mapreduce::prepare_sandbox().await
+        }
     }
 }
 

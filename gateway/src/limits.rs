@@ -46,6 +46,8 @@ pub const PIG_TEXT_BYTES: usize = MIB;
 pub const SOURCES: usize = 1000;
 pub const SOURCE_BYTES: usize = 4 * MIB;
 pub const BUILD_TIME: Duration = Duration::from_secs(120);
+/// The maps or reduces that a step asks for.
+pub const TASKS: u32 = 100_000;
 /// What each run of a program prints. It leaves room in the job's log for the other steps.
 pub const PROGRAM_LOG_BYTES: usize = MIB;
 

@@ -33,7 +33,12 @@ impl Journal {
                 Event::Log { step, .. } | Event::Progress { step, .. } => {
                     (&mut journal.log_bytes, limits::LOG_BYTES, step, "log lines")
                 }
-                Event::Rows { step, .. } | Event::Warning { step, .. } | Event::TaskLog { step, .. } => {
+                Event::Rows { step, .. }
+                | Event::Warning { step, .. }
+                | Event::TaskLog { step, .. }
+                | Event::Source { step, .. }
+                | Event::MainClasses { step, .. }
+                | Event::Counters { step, .. } => {
                     (&mut journal.result_bytes, limits::RESULT_BYTES, step, "rows and warnings")
                 }
                 _ => {

@@ -1,7 +1,6 @@
 //! Gathers a program's jars in a folder, and has it compiled or inspected.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +8,7 @@ use drover_protocol::{Code, FILE_BYTES, Program, is_upload};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use super::builder::{Answer, Builder, JVM_OPTIONS, Reply};
+use super::builder::{Answer, Builder, JVM_OPTIONS, Reply, SANDBOX_JVM_OPTIONS};
 use super::{Fault, Listener, MapReduce, Request, process};
 use crate::jvm;
 use crate::limits::{SOURCE_BYTES, SOURCES};
@@ -93,7 +92,9 @@ impl MapReduce {
     async fn start_builder(&self, listener: Listener<'_>) -> Result<Builder, Fault> {
         let jar = self.own_jar(listener).await?;
         let class_path = jvm::join(self.hadoop.class_path(&|_| ()).await?)?;
-        let command = self.hadoop.command(&jar, "drover.mapreduce.Builder", &JVM_OPTIONS, &self.folder()?).await?;
+        let mut options = JVM_OPTIONS.to_vec();
+        options.extend(SANDBOX_JVM_OPTIONS.iter().filter(|_| !self.hadoop.is_site()));
+        let command = self.hadoop.command(&jar, "drover.mapreduce.Builder", &options, &self.folder()?).await?;
         Builder::start(command, Request::default().add("classPath", class_path.display()).add("release", self.release))
             .await
     }
@@ -107,10 +108,7 @@ impl MapReduce {
     ) -> Result<(), Fault> {
         let mut request = Request::default();
         request.pairs("copy", jars.iter().map(|(place, uri)| (place.display(), uri))).add("limit", FILE_BYTES);
-        fs::write(folder.join("request"), request.pairs("default", self.hadoop.settings.clone()).bytes())?;
-        let jar = self.own_jar(listener).await?;
-        let mut command = self.hadoop.command(&jar, "drover.mapreduce.Fetch", &self.jvm_options(), folder).await?;
-        command.arg("request");
+        let command = self.command("drover.mapreduce.Fetch", &mut request, &[], folder, listener).await?;
         let (_, record) = process::run(command, self.time_limit, listener, cancel).await?;
         record.lacks_output.map(drop).ok_or_else(|| record.printed.quoted_in("the Java that copies jars has stopped"))
     }

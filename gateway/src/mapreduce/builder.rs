@@ -15,8 +15,9 @@ use super::{Fault, Listener, Request};
 use crate::limits::BUILD_TIME;
 use crate::tether::Tethered;
 
-pub const JVM_OPTIONS: [&str; 4] =
-    ["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError"];
+pub const JVM_OPTIONS: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError"];
+/// At a site, these could clash with the site's own choice, and the JVM would not start.
+pub const SANDBOX_JVM_OPTIONS: [&str; 2] = ["-Xmx1g", "-XX:+UseSerialGC"];
 
 /// Runs `Builder.java`.
 pub struct Builder {

@@ -2,6 +2,7 @@
 //!
 //! The work is done by the classes in `java/`, which get a [`Request`] and answer with messages.
 
+mod archive;
 mod build;
 mod builder;
 mod message;
@@ -89,13 +90,13 @@ impl MapReduce {
         if !options.sandbox && options.hadoop.is_none() {
             return Ok(None);
         }
-        Ok(Some(Self {
-            hadoop: Hadoop::new(options.hadoop.as_deref(), options.hadoop_conf.clone())?,
-            release: options.java_release.unwrap_or(if options.sandbox { SANDBOX_JAVA } else { SITE_JAVA }),
-            time_limit: Duration::from_secs(options.hadoop_time_limit.into()),
-            builder: Default::default(),
-            folder: Mutex::default(),
-        }))
+        let hadoop = Hadoop::new(options.hadoop.as_deref(), options.hadoop_conf.clone())?;
+        let release = options.java_release.unwrap_or(if options.sandbox { SANDBOX_JAVA } else { SITE_JAVA });
+        Ok(Some(Self::on(hadoop, release, Duration::from_secs(options.hadoop_time_limit.into()))))
+    }
+
+    fn on(hadoop: Hadoop, release: u32, time_limit: Duration) -> Self {
+        Self { hadoop, release, time_limit, builder: Default::default(), folder: Mutex::default() }
     }
 
     pub fn remove_files(&self) {
@@ -123,5 +124,8 @@ impl MapReduce {
 
 /// Fetches and builds all that the sandbox needs to run a program.
 pub async fn prepare_sandbox() -> Result<()> {
-    Hadoop::new(None, Vec::new())?.jar(&CLASSES, &|_| ()).await.map(drop)
+    let sandbox = MapReduce::on(Hadoop::new(None, Vec::new())?, SANDBOX_JAVA, Duration::ZERO);
+    let archive = sandbox.archive(&drop).await;
+    sandbox.remove_files();
+    archive.map(drop)
 }

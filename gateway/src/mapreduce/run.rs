@@ -5,12 +5,15 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
 
+use anyhow::Context;
 use drover_protocol::Invocation;
+use tokio::process::Command;
 use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 use super::process::{self, Record};
-use super::{Built, Fault, Listener, MapReduce};
+use super::{Built, Fault, Listener, MapReduce, Request};
+use crate::limits::TASKS;
 use crate::sandbox::{HADOOP_JVM_OPTIONS, hadoop_settings};
 
 const REQUEST_FILE: &str = "drover-request";
@@ -35,7 +38,10 @@ pub struct Run<'a> {
 
 impl MapReduce {
     pub async fn run(&self, run: Run<'_>, listener: Listener<'_>, cancel: &CancellationToken) -> Result<(), Fault> {
-        let Invocation { inputs, output, .. } = run.invocation;
+        let Invocation { inputs, output, maps, reduces, .. } = run.invocation;
+        if *maps.max(reduces) > Some(TASKS) {
+            return Err(Fault::new(format!("a step may ask for {TASKS} maps or reduces at most")));
+        }
         if !run.program.has_driver && (inputs.is_empty() || output.is_none()) {
             return Err(Fault::new("a mapper needs an input and an output"));
         }
@@ -47,11 +53,6 @@ impl MapReduce {
         self.judge(status, &record)
     }
 
-    pub(super) fn jvm_options(&self) -> Vec<&'static str> {
-        let own = if self.hadoop.is_site() { &[] } else { HADOOP_JVM_OPTIONS };
-        [&["-XX:+ExitOnOutOfMemoryError"], own].concat()
-    }
-
     async fn launch(
         &self,
         run: &Run<'_>,
@@ -60,22 +61,51 @@ impl MapReduce {
         cancel: &CancellationToken,
     ) -> Result<(ExitStatus, Record), Fault> {
         let Invocation { arguments, inputs, output, maps, reduces, settings, .. } = run.invocation;
-        let jar = self.own_jar(listener).await?;
         let mut request = run.program.request.clone();
-        request.path("ownJar", &jar).path("unpacked", &folder.join("drover-unpacked"));
         request.add("name", run.name).all("tag", run.tags.iter().flat_map(|tags| tags.split(',')));
         request.all("argument", arguments).all("input", inputs).all("output", output);
-        request.all("maps", maps).all("reduces", reduces).pairs("setting", settings).pairs("default", SETTINGS);
-        let mut options = self.jvm_options();
-        let heap = format!("-Xmx{}m", self.sandbox_heap(run.invocation));
+        request.all("maps", maps).all("reduces", reduces).pairs("setting", settings);
+        let mut options = Vec::new();
+        if !self.hadoop.is_site() {
+            let archive = cancel.run_until_cancelled(self.archive(listener)).await.context("cancelled")??;
+            options.push(format!("-XX:SharedArchiveFile={}", archive.display()));
+            options.push(format!("-Xmx{}m", self.sandbox_heap(run.invocation)));
+        }
+        let command = self.launcher(request, &options, folder, listener).await?;
+        process::run(command, self.time_limit, listener, cancel).await
+    }
+
+    pub(super) async fn launcher(
+        &self,
+        mut request: Request,
+        options: &[String],
+        folder: &Path,
+        listener: Listener<'_>,
+    ) -> anyhow::Result<Command> {
+        let jar = self.own_jar(listener).await?;
+        request.path("ownJar", &jar).path("unpacked", &folder.join("drover-unpacked")).pairs("default", SETTINGS);
         if !self.hadoop.is_site() {
             request.add("isSandbox", true).pairs("default", hadoop_settings());
-            options.push(&heap);
         }
+        self.command("drover.mapreduce.Launcher", &mut request, options, folder, listener).await
+    }
+
+    /// Runs `main` once, on a file that holds the request and the gateway's own settings.
+    pub(super) async fn command(
+        &self,
+        main: &str,
+        request: &mut Request,
+        options: &[String],
+        folder: &Path,
+        listener: Listener<'_>,
+    ) -> anyhow::Result<Command> {
         fs::write(folder.join(REQUEST_FILE), request.pairs("default", self.hadoop.settings.clone()).bytes())?;
-        let mut command = self.hadoop.command(&jar, "drover.mapreduce.Launcher", &options, folder).await?;
+        let mut all = vec!["-XX:+ExitOnOutOfMemoryError"];
+        all.extend(HADOOP_JVM_OPTIONS.iter().filter(|_| !self.hadoop.is_site()));
+        all.extend(options.iter().map(String::as_str));
+        let mut command = self.hadoop.command(&self.own_jar(listener).await?, main, &all, folder).await?;
         command.arg(REQUEST_FILE);
-        process::run(command, self.time_limit, listener, cancel).await
+        Ok(command)
     }
 
     /// In MiB. The tasks run in the driver's JVM, so that gets what a cluster would give them.

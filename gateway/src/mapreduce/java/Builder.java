@@ -14,6 +14,7 @@ import org.apache.hadoop.util.StringUtils;
  * too. Each answer ends with `built` or `failed`.
  */
 public final class Builder {
+
   private final Compiler compiler;
 
   private Builder(String classPath, String release) {
@@ -48,8 +49,8 @@ public final class Builder {
     }
     try (Program program = Program.toInspect(request)) {
       return hasSources
-          ? new Stages(program, request).check()
-          : MainClass.choose(program, jars.get(request.get("program")), request.get("mainClass"));
+        ? new Stages(program, request).check()
+        : MainClass.choose(program, jars.get(request.get("program")), request.get("mainClass"));
     }
   }
 }

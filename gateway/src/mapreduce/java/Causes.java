@@ -9,11 +9,18 @@ import java.util.regex.Pattern;
 
 /** Puts a stack trace, or what a cluster says of a failed task, into one line. `isOwn` knows the user's classes. */
 final class Causes {
+
   private static final Pattern FRAME = Pattern.compile("\tat (?:\\S*/)?(\\S+)\\.[^.(]+\\(([^)]*)\\)");
-  private static final Pattern VERSION = Pattern.compile("(\\S+) has been compiled by a more recent .*?version (\\d+).*?up to (\\d+)");
-  private static final Pattern MISSING = Pattern.compile("(?:ClassNotFoundException|NoClassDefFoundError): (?:Class )?([\\w$./]+)(?: not found)?$");
+  private static final Pattern VERSION = Pattern.compile(
+    "(\\S+) has been compiled by a more recent .*?version (\\d+).*?up to (\\d+)"
+  );
+  private static final Pattern MISSING = Pattern.compile(
+    "(?:ClassNotFoundException|NoClassDefFoundError): (?:Class )?([\\w$./]+)(?: not found)?$"
+  );
   private static final Pattern TIMED_OUT = Pattern.compile("Timed out after (\\d+) secs");
-  private static final Pattern MEMORY = Pattern.compile("Java heap space|GC overhead limit exceeded|beyond .{0,20}memory limit");
+  private static final Pattern MEMORY = Pattern.compile(
+    "Java heap space|GC overhead limit exceeded|beyond .{0,20}memory limit"
+  );
   private static final Pattern EXIT = Pattern.compile("Exit code: (\\d+)");
 
   private Causes() {}
@@ -37,10 +44,11 @@ final class Causes {
     Matcher found;
     if ((found = VERSION.matcher(text)).find()) {
       return String.format(
-          "the class %s needs Java %d, and Hadoop runs on Java %d",
-          found.group(1).replace('/', '.'),
-          Integer.parseInt(found.group(2)) - Jars.VERSION_OFFSET,
-          Integer.parseInt(found.group(3)) - Jars.VERSION_OFFSET);
+        "the class %s needs Java %d, and Hadoop runs on Java %d",
+        found.group(1).replace('/', '.'),
+        Integer.parseInt(found.group(2)) - Jars.VERSION_OFFSET,
+        Integer.parseInt(found.group(3)) - Jars.VERSION_OFFSET
+      );
     }
     if ((found = MISSING.matcher(text)).find()) {
       return "the class " + found.group(1).replace('/', '.') + " is missing: add the jar that holds it";
@@ -49,7 +57,9 @@ final class Causes {
       return stalled(Long.parseLong(found.group(1)));
     }
     if ((found = MEMORY.matcher(text)).find()) {
-      return "a task ran out of memory (" + found.group() + "): raise mapreduce.map.memory.mb or mapreduce.reduce.memory.mb";
+      return (
+        "a task ran out of memory (" + found.group() + "): raise mapreduce.map.memory.mb or mapreduce.reduce.memory.mb"
+      );
     }
     if (text.contains("container-launch") && (found = EXIT.matcher(text)).find()) {
       return "a task's Java ended with exit code " + found.group(1) + " before the task did, as after System.exit";
@@ -57,16 +67,20 @@ final class Causes {
     if (text.isEmpty()) {
       return "a task's Java ended without a word before the task did, as after System.exit";
     }
-    return text.replaceFirst("^Error: ", "").replaceAll("(^|: )(?:[a-z]\\w*\\.)+(?=[\\w$]+(Exception|Error)\\b)", "$1");
+    return text
+      .replaceFirst("^Error: ", "")
+      .replaceAll("(^|: )(?:[a-z]\\w*\\.)++(?=[\\w$]+(Exception|Error)\\b)", "$1");
   }
 
   static String stalled(long seconds) {
-    return "a task read and wrote nothing for " + seconds + " s, as in an endless loop (the limit is mapreduce.task.timeout)";
+    return (
+      "a task read and wrote nothing for " + seconds + " s, as in an endless loop (the limit is mapreduce.task.timeout)"
+    );
   }
 
   /** Such as `Words.java:12: `, for the innermost frame of the user's, or nothing. */
   private static String place(String frames, Predicate<String> isOwn) {
-    for (Matcher frame = FRAME.matcher(frames); frame.find(); ) {
+    for (Matcher frame = FRAME.matcher(frames); frame.find();) {
       if (isOwn.test(frame.group(1))) {
         return (frame.group(2).contains(":") ? frame.group(2) : frame.group(1)) + ": ";
       }
@@ -76,9 +90,5 @@ final class Causes {
 
   static String place(StackTraceElement[] frames, Predicate<String> isOwn) {
     return place(Arrays.stream(frames).map(frame -> "\tat " + frame).collect(joining("\n")), isOwn);
-  }
-
-  static boolean calls(StackTraceElement[] frames, String className, String method) {
-    return Arrays.stream(frames).anyMatch(it -> it.getClassName().equals(className) && (method == null || it.getMethodName().equals(method)));
   }
 }

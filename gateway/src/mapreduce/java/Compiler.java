@@ -41,17 +41,21 @@ import javax.tools.ToolProvider;
 
 /** Compiles sources in memory, so a file's name is never a path. Hadoop's jars stay open and indexed. */
 final class Compiler {
+
   private static final int KEPT_BUILDS = 256;
   private static final long KEPT_BYTES = 64 << 20;
 
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-  private final List<String> options = new ArrayList<>(Arrays.asList("-g", "-proc:none", "-Xlint:deprecation,unchecked"));
+  private final List<String> options = new ArrayList<>(
+    Arrays.asList("-g", "-proc:none", "-Xlint:deprecation,unchecked")
+  );
   private final String classPath;
   private StandardJavaFileManager hadoop;
   /** By the digest of all that they were made from, the least recently used first. */
   private final Map<String, Result> results = new LinkedHashMap<>(KEPT_BUILDS, 1, true);
 
   private static final class Result {
+
     final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
     final List<Map<String, Object>> problems = new ArrayList<>();
     final List<String> errors = new ArrayList<>();
@@ -100,7 +104,7 @@ final class Compiler {
   private void keep(String digest, Result result) {
     results.put(digest, result);
     long bytes = results.values().stream().mapToLong(Result::size).sum();
-    for (Iterator<Result> old = results.values().iterator(); results.size() > KEPT_BUILDS || bytes > KEPT_BYTES; ) {
+    for (Iterator<Result> old = results.values().iterator(); results.size() > KEPT_BUILDS || bytes > KEPT_BYTES;) {
       bytes -= old.next().size();
       old.remove();
     }
@@ -108,7 +112,10 @@ final class Compiler {
 
   private Result run(Map<String, String> sources, List<String> extras) throws IOException {
     if (javac == null) {
-      throw new Refusal("Hadoop runs on the Java in %s, which has no compiler: it takes a JDK", System.getProperty("java.home"));
+      throw new Refusal(
+        "Hadoop runs on the Java in %s, which has no compiler: it takes a JDK",
+        System.getProperty("java.home")
+      );
     }
     if (hadoop == null) {
       hadoop = open(Arrays.asList(classPath.split(File.pathSeparator)));
@@ -147,11 +154,15 @@ final class Compiler {
     if (diagnostic.getSource() instanceof Source && diagnostic.getKind() != Diagnostic.Kind.NOTE) {
       Source source = (Source) diagnostic.getSource();
       // The compiler's own columns expand tabs.
-      String before = source.text.substring(0, (int) Math.max(0, Math.min(diagnostic.getPosition(), source.text.length())));
+      String before = source.text.substring(
+        0,
+        (int) Math.max(0, Math.min(diagnostic.getPosition(), source.text.length()))
+      );
       long line = before.chars().filter(c -> c == '\n').count() + 1;
       int column = before.length() - before.lastIndexOf('\n');
       result.problems.add(
-          Gateway.object("file", source.name, "line", line, "column", column, "isError", isError, "message", message));
+        Gateway.object("file", source.name, "line", line, "column", column, "isError", isError, "message", message)
+      );
       place = source.name + ":" + line + ": ";
     }
     if (isError) {
@@ -164,7 +175,10 @@ final class Compiler {
       for (Map.Entry<String, ByteArrayOutputStream> entry : classes.entrySet()) {
         String path = Program.pathOf(entry.getKey());
         if (Compiler.class.getClassLoader().getResource(path) != null) {
-          throw new Refusal("Hadoop's class path has a class %s too, which would be run instead: rename yours", entry.getKey());
+          throw new Refusal(
+            "Hadoop's class path has a class %s too, which would be run instead: rename yours",
+            entry.getKey()
+          );
         }
         out.putNextEntry(new ZipEntry(path));
         entry.getValue().writeTo(out);
@@ -173,6 +187,7 @@ final class Compiler {
   }
 
   private static final class Source extends SimpleJavaFileObject {
+
     final String name;
     final String text;
 
@@ -194,6 +209,7 @@ final class Compiler {
 
   /** The program's own jars are only listed, never made a class loader of, so no compiler plug-in in them starts. */
   private final class InMemory extends ForwardingJavaFileManager<JavaFileManager> {
+
     private final JavaFileManager further;
     private final Result result;
 
@@ -205,7 +221,7 @@ final class Compiler {
 
     @Override
     public Iterable<JavaFileObject> list(Location location, String name, Set<Kind> kinds, boolean recurse)
-        throws IOException {
+      throws IOException {
       List<JavaFileObject> files = new ArrayList<>();
       super.list(location, name, kinds, recurse).forEach(files::add);
       if (location == StandardLocation.CLASS_PATH) {

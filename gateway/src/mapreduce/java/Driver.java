@@ -14,6 +14,7 @@ import org.apache.hadoop.mapreduce.Job;
 
 /** Drover's own driver: one job, from lines of text to lines of text. */
 final class Driver {
+
   private Driver() {}
 
   static void submit(Program program, Request request) throws Exception {
@@ -22,8 +23,7 @@ final class Driver {
     if (job.getJobName().isEmpty()) {
       job.setJobName(request.get("name"));
     }
-    boolean isCounted = request.get("reduces") != null || request.pairs("setting").containsKey("mapreduce.job.reduces");
-    if (!isCounted) {
+    if (request.get("reduces") == null) {
       job.setNumReduceTasks(stages.reducer == null ? 0 : Math.max(1, job.getNumReduceTasks()));
     }
 
@@ -36,7 +36,10 @@ final class Driver {
       job.setMapOutputKeyClass(stages.shuffled(KEY));
       job.setMapOutputValueClass(stages.shuffled(VALUE));
     } else if (stages.reducer != null || stages.combiner != null) {
-      Gateway.send("warning", "the job has no reduces, so " + (stages.reducer != null ? stages.reducer : stages.combiner) + " does not run");
+      Gateway.send(
+        "warning",
+        "the job has no reduces, so " + (stages.reducer != null ? stages.reducer : stages.combiner) + " does not run"
+      );
     }
 
     // Both APIs keep their paths under the same keys.

@@ -15,6 +15,7 @@ import org.apache.hadoop.util.StringUtils;
 
 /** Copies jars from Hadoop's file systems. It has a JVM of its own, so that a slow cluster holds up no other build. */
 public final class Fetch {
+
   public static void main(String[] arguments) throws IOException {
     Gateway.claimOutput();
     Request request = new Request(Files.newInputStream(Paths.get(arguments[0])));
@@ -27,7 +28,10 @@ public final class Fetch {
         FileSystem files = new Path(uri).getFileSystem(settings);
         FileStatus jar = files.getFileStatus(new Path(uri));
         if (!jar.isFile() || jar.getLen() > limit) {
-          Gateway.fail("`" + uri + "` is " + (jar.isFile() ? "larger than " + (limit >> 20) + " MiB" : "a folder, not a jar"), null);
+          Gateway.fail(
+            "`" + uri + "` is " + (jar.isFile() ? "larger than " + (limit >> 20) + " MiB" : "a folder, not a jar"),
+            null
+          );
           return;
         }
         try (InputStream in = files.open(jar.getPath())) {

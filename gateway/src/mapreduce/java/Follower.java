@@ -20,6 +20,7 @@ import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 
 /** Follows one job to its end, whatever its driver does, and reports it. */
 final class Follower {
+
   /** Those of the jobs that have not been reported yet. */
   private static final Map<String, Follower> ALL = new ConcurrentHashMap<>();
   private static final int LOCAL_PAUSE_MILLIS = 20;
@@ -112,15 +113,37 @@ final class Follower {
       Counters counters = client.getJobCounters(id);
       for (CounterGroup group : counters == null ? new Counters() : counters) {
         for (Counter counter : group) {
-          list.add(Gateway.object("group", group.getDisplayName(), "name", counter.getDisplayName(), "value", counter.getValue()));
+          list.add(
+            Gateway.object(
+              "group",
+              group.getDisplayName(),
+              "name",
+              counter.getDisplayName(),
+              "value",
+              counter.getValue()
+            )
+          );
         }
       }
     } catch (Exception error) {
       Gateway.send("warning", "the counters of " + this + " are not known: " + error.getMessage());
     }
     // By now, the count of maps is that of the splits.
-    Gateway.send("counters", Gateway.object(
-        "id", id.toString(), "name", job.getJobName(), "maps", job.getNumMapTasks(), "reduces", job.getNumReduceTasks(), "counters", list));
+    Gateway.send(
+      "counters",
+      Gateway.object(
+        "id",
+        id.toString(),
+        "name",
+        job.getJobName(),
+        "maps",
+        job.getNumMapTasks(),
+        "reduces",
+        job.getNumReduceTasks(),
+        "counters",
+        list
+      )
+    );
   }
 
   private void fail(JobStatus status) {
@@ -142,9 +165,16 @@ final class Follower {
   private String taskDiagnostics() throws IOException, InterruptedException {
     TaskCompletionEvent last = null;
     TaskCompletionEvent[] events;
-    for (int from = 0; (events = client.getTaskCompletionEvents(id, from, EVENTS_PER_CALL)).length > 0; from += events.length) {
+    for (
+      int from = 0;
+      (events = client.getTaskCompletionEvents(id, from, EVENTS_PER_CALL)).length > 0;
+      from += events.length
+    ) {
       for (TaskCompletionEvent event : events) {
-        if (event.getStatus() == TaskCompletionEvent.Status.FAILED || event.getStatus() == TaskCompletionEvent.Status.TIPFAILED) {
+        if (
+          event.getStatus() == TaskCompletionEvent.Status.FAILED ||
+          event.getStatus() == TaskCompletionEvent.Status.TIPFAILED
+        ) {
           last = event;
         }
       }

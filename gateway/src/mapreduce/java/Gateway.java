@@ -13,6 +13,7 @@ import java.util.Map;
 
 /** Sends the messages of `message.rs`, each as a line of JSON after a NUL, on standard output. */
 final class Gateway {
+
   private static final OutputStream OUT = new FileOutputStream(FileDescriptor.out);
   private static final int TEXT_LIMIT = 64 << 10;
 
@@ -45,8 +46,10 @@ final class Gateway {
 
   private static String json(Object value) {
     if (value instanceof Map) {
-      return ((Map<?, ?>) value)
-          .entrySet().stream().map(it -> json(it.getKey()) + ":" + json(it.getValue())).collect(joining(",", "{", "}"));
+      return ((Map<?, ?>) value).entrySet()
+        .stream()
+        .map(it -> json(it.getKey()) + ":" + json(it.getValue()))
+        .collect(joining(",", "{", "}"));
     }
     if (value instanceof Collection) {
       return ((Collection<?>) value).stream().map(Gateway::json).collect(joining(",", "[", "]"));
@@ -55,9 +58,11 @@ final class Gateway {
       return String.valueOf(value);
     }
     StringBuilder quoted = new StringBuilder("\"");
-    ((String) value).chars().limit(TEXT_LIMIT).forEach(c -> {
-      quoted.append(c < ' ' || c == '"' || c == '\\' ? String.format("\\u%04x", c) : String.valueOf((char) c));
-    });
+    ((String) value).chars()
+      .limit(TEXT_LIMIT)
+      .forEach(c -> {
+        quoted.append(c < ' ' || c == '"' || c == '\\' ? String.format("\\u%04x", c) : String.valueOf((char) c));
+      });
     return quoted.append('"').toString();
   }
 }

@@ -11,6 +11,7 @@ import org.apache.hadoop.io.IOUtils;
 
 /** Reads jars and class files as data. */
 final class Jars {
+
   /** A class file's version is its Java's plus this. */
   static final int VERSION_OFFSET = 44;
   static final int RUNNING_JAVA = (int) Double.parseDouble(System.getProperty("java.class.version")) - VERSION_OFFSET;

@@ -21,7 +21,8 @@ import org.apache.hadoop.util.StringUtils;
  * first `failed`. Short of that, the last message is `ended`, or `stopped` after a signal.
  */
 public final class Launcher {
-  private static final byte[] SEQUENCE_FILE = {'S', 'E', 'Q', 6};
+
+  private static final byte[] SEQUENCE_FILE = { 'S', 'E', 'Q', 6 };
 
   private final Request request;
   private final Program program;
@@ -71,7 +72,7 @@ public final class Launcher {
     Thread.currentThread().setContextClassLoader(program);
     for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
       StackTraceElement[] frames = thread.getValue();
-      if (LocalTasks.isTask(frames) && Causes.calls(frames, "java.lang.Runtime", "exit")) {
+      if (LocalTasks.isTask(frames) && Arrays.toString(frames).contains("java.lang.Runtime.exit(")) {
         Gateway.fail(Causes.place(frames, program::owns) + "a task called System.exit, and so did not finish", null);
         return;
       }

@@ -21,6 +21,7 @@ import org.apache.hadoop.mapreduce.security.TokenCache;
  * one, and the pieces of further files that its map reads after it are noted in the job's settings.
  */
 public class Lines extends TextInputFormat {
+
   static final String LITERAL_PATHS = "drover.input.literal";
   static final String MAPS = "drover.input.maps";
 
@@ -56,12 +57,14 @@ public class Lines extends TextInputFormat {
     if (job.get(MAPS) == null) {
       return super.getSplits(job, 1);
     }
-    return Shares.splits(Arrays.asList(listStatus(job)), job, file -> isSplitable(null, file)).toArray(new InputSplit[0]);
+    return Shares.splits(Arrays.asList(listStatus(job)), job, file -> isSplitable(null, file)).toArray(
+      new InputSplit[0]
+    );
   }
 
   @Override
   public RecordReader<LongWritable, Text> getRecordReader(InputSplit split, JobConf job, Reporter reporter)
-      throws IOException {
+    throws IOException {
     List<FileSplit> share = Shares.recall((FileSplit) split, job);
     return new RecordReader<LongWritable, Text>() {
       private int piece;

@@ -1,5 +1,6 @@
 package drover.mapreduce;
 
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.mapred.LocalJobRunner;
@@ -11,6 +12,7 @@ import org.apache.log4j.spi.LoggingEvent;
 
 /** Local mode tells only its log why a job failed, and that a task still makes progress. */
 final class LocalTasks extends AppenderSkeleton {
+
   private static final CountDownLatch TRACED = new CountDownLatch(1);
   private static final int TRACE_SECONDS = 10;
   private static volatile String trace;
@@ -44,7 +46,9 @@ final class LocalTasks extends AppenderSkeleton {
     if (event.getThrowableInformation() != null && trace == null) {
       isAnnounced = event.getLevel() == Level.WARN;
       Throwable error = event.getThrowableInformation().getThrowable();
-      trace = StringUtils.stringifyException(error.getClass() == Exception.class && error.getCause() != null ? error.getCause() : error);
+      trace = StringUtils.stringifyException(
+        error.getClass() == Exception.class && error.getCause() != null ? error.getCause() : error
+      );
       TRACED.countDown();
     }
   }
@@ -67,13 +71,19 @@ final class LocalTasks extends AppenderSkeleton {
   }
 
   static boolean isTask(StackTraceElement[] frames) {
-    return Causes.calls(frames, "org.apache.hadoop.mapred.MapTask", null) || Causes.calls(frames, "org.apache.hadoop.mapred.ReduceTask", null);
+    return Arrays.stream(frames).anyMatch(it -> it.getClassName().matches("org.apache.hadoop.mapred.(Map|Reduce)Task.*")
+    );
   }
 
   /** Where in the program a task is now. */
   static String place(Program program) {
-    return Thread.getAllStackTraces().values().stream().filter(LocalTasks::isTask)
-        .map(frames -> Causes.place(frames, program::owns)).max(String::compareTo).orElse("");
+    return Thread.getAllStackTraces()
+      .values()
+      .stream()
+      .filter(LocalTasks::isTask)
+      .map(frames -> Causes.place(frames, program::owns))
+      .max(String::compareTo)
+      .orElse("");
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.jar.Manifest;
 
 /** Finds where a jar starts. */
 final class MainClass {
+
   private static final int LISTED = 1000;
 
   private MainClass() {}

@@ -18,6 +18,7 @@ import org.apache.hadoop.util.ReflectionUtils;
 
 /** Gives a job the maps that the step asks for. Hadoop's own setting for that is ignored by one API, and a hint to the other. */
 final class MapCount {
+
   private MapCount() {}
 
   static void apply(JobConf job, Request request) throws Exception {
@@ -37,9 +38,13 @@ final class MapCount {
           Shares.POOLS.add(new Path(input).getFileSystem(job).makeQualified(new Path(input)));
         }
       }
-    } else if (maps != null && (FileInputFormat.class.isAssignableFrom(format) || format == DelegatingInputFormat.class)) {
+    } else if (
+      maps != null && (FileInputFormat.class.isAssignableFrom(format) || format == DelegatingInputFormat.class)
+    ) {
       long bytes = 0;
-      for (InputSplit split : ((InputFormat<?, ?>) ReflectionUtils.newInstance(format, job)).getSplits(Job.getInstance(job))) {
+      for (InputSplit split : ((InputFormat<?, ?>) ReflectionUtils.newInstance(format, job)).getSplits(
+          Job.getInstance(job)
+        )) {
         bytes += split.getLength();
       }
       job.setLong(SPLIT_MINSIZE, bytes / maps + 1);
@@ -49,6 +54,7 @@ final class MapCount {
 
   /** A driver that does may depend on them, say to read each file whole. */
   private static boolean setsSplitSizes(JobConf job) {
-    return Stream.of(SPLIT_MINSIZE, SPLIT_MAXSIZE).anyMatch(key -> !Objects.equals(job.get(key), new JobConf().get(key)));
+    return Stream.of(SPLIT_MINSIZE, SPLIT_MAXSIZE).anyMatch(key -> !Objects.equals(job.get(key), new JobConf().get(key))
+    );
   }
 }

@@ -18,10 +18,13 @@ import org.apache.hadoop.mapreduce.lib.input.TextInputFormat;
 
 /** {@link Lines} for the `mapreduce` API. */
 public class NewLines extends TextInputFormat {
+
   @Override
   protected List<FileStatus> listStatus(JobContext job) throws IOException {
     JobConf settings = (JobConf) job.getConfiguration();
-    return settings.getBoolean(Lines.LITERAL_PATHS, false) ? Arrays.asList(new Lines().listStatus(settings)) : super.listStatus(job);
+    return settings.getBoolean(Lines.LITERAL_PATHS, false)
+      ? Arrays.asList(new Lines().listStatus(settings))
+      : super.listStatus(job);
   }
 
   @Override
@@ -30,7 +33,9 @@ public class NewLines extends TextInputFormat {
       return super.getSplits(job);
     }
     List<InputSplit> splits = new ArrayList<>();
-    for (org.apache.hadoop.mapred.FileSplit split : Shares.splits(listStatus(job), job.getConfiguration(), file -> isSplitable(job, file))) {
+    for (org.apache.hadoop.mapred.FileSplit split : Shares.splits(listStatus(job), job.getConfiguration(), file ->
+      isSplitable(job, file)
+    )) {
       splits.add(new FileSplit(split.getPath(), split.getStart(), split.getLength(), split.getLocations()));
     }
     return splits;
@@ -49,7 +54,8 @@ public class NewLines extends TextInputFormat {
       @Override
       public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
         JobConf job = new JobConf(context.getConfiguration());
-        reader = new Lines().getRecordReader(new org.apache.hadoop.mapred.FileSplit((FileSplit) split), job, Reporter.NULL);
+        reader = new Lines()
+          .getRecordReader(new org.apache.hadoop.mapred.FileSplit((FileSplit) split), job, Reporter.NULL);
       }
 
       @Override

@@ -19,6 +19,7 @@ import org.apache.hadoop.util.RunJar;
 
 /** The user's classes, after Hadoop's and in the order of `hadoop jar`. */
 final class Program extends URLClassLoader {
+
   private static final int NAMES_SHOWN = 10;
 
   static {
@@ -54,8 +55,11 @@ final class Program extends URLClassLoader {
     }
     add(extras.stream().map(File::new).toArray(File[]::new));
     try (JarFile entries = new JarFile(jar)) {
-      entries.stream().map(ZipEntry::getName).filter(name -> name.endsWith(".class") && !name.startsWith("META-INF/"))
-          .forEach(name -> classes.put(name.replaceAll("^classes/|\\.class$", "").replace('/', '.'), name));
+      entries
+        .stream()
+        .map(ZipEntry::getName)
+        .filter(name -> name.endsWith(".class") && !name.startsWith("META-INF/"))
+        .forEach(name -> classes.put(name.replaceAll("^classes/|\\.class$", "").replace('/', '.'), name));
     }
   }
 
@@ -85,12 +89,21 @@ final class Program extends URLClassLoader {
       }
     }
     String ending = "." + spelled.replace('$', '.');
-    List<String> matches = classes.keySet().stream().filter(it -> it.replace('$', '.').endsWith(ending)).collect(toList());
+    List<String> matches = classes
+      .keySet()
+      .stream()
+      .filter(it -> it.replace('$', '.').endsWith(ending))
+      .collect(toList());
     if (matches.size() > 1) {
       throw new Refusal("the %s `%s` could be any of %s: give its full name", role, name, list(matches));
     }
     if (matches.isEmpty()) {
-      throw new Refusal("the %s `%s` does not exist%s", role, name, likely.isEmpty() ? "" : ": there is " + list(likely));
+      throw new Refusal(
+        "the %s `%s` does not exist%s",
+        role,
+        name,
+        likely.isEmpty() ? "" : ": there is " + list(likely)
+      );
     }
     return load(matches.get(0));
   }
@@ -111,6 +124,8 @@ final class Program extends URLClassLoader {
 
   static String list(Collection<String> names) {
     List<String> shown = new ArrayList<>(names).subList(0, Math.min(names.size(), NAMES_SHOWN));
-    return String.join(", ", shown) + (shown.size() < names.size() ? " and " + (names.size() - shown.size()) + " more" : "");
+    return (
+      String.join(", ", shown) + (shown.size() < names.size() ? " and " + (names.size() - shown.size()) + " more" : "")
+    );
   }
 }

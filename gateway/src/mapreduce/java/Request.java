@@ -13,6 +13,7 @@ import java.util.Map;
 
 /** What the gateway asks for: texts by key. `request.rs` writes it. */
 final class Request {
+
   private final Map<String, List<String>> texts = new LinkedHashMap<>();
 
   Request(InputStream stream) throws IOException {

@@ -11,6 +11,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Makes the step's settings the last of Hadoop's defaults, so that they reach every `new Configuration()`. */
 final class Settings {
+
   private static final String RESOURCE = "drover-step.xml";
   private static final String NOT_XML = "(?s).*[\\x00-\\x08\\x0B\\x0C\\x0E-\\x1F\\uFFFE\\uFFFF].*";
 
@@ -18,7 +19,7 @@ final class Settings {
 
   static void install(Program program, Request request) throws IOException {
     Map<String, String> own = request.pairs("setting");
-    for (String[] count : new String[][] {{"maps", MRJobConfig.NUM_MAPS}, {"reduces", MRJobConfig.NUM_REDUCES}}) {
+    for (String[] count : new String[][] { { "maps", MRJobConfig.NUM_MAPS }, { "reduces", MRJobConfig.NUM_REDUCES } }) {
       if (request.get(count[0]) != null) {
         own.remove(count[1]);
         own.put(count[1], request.get(count[0]));
@@ -29,7 +30,10 @@ final class Settings {
     request.pairs("default").forEach(all::set);
     own.forEach((key, value) -> {
       if (key.trim().isEmpty() || (key + value).matches(NOT_XML)) {
-        throw new Refusal("the setting `%s` has no name or holds a control character, and Hadoop keeps settings as XML", key);
+        throw new Refusal(
+          "the setting `%s` has no name or holds a control character, and Hadoop keeps settings as XML",
+          key
+        );
       }
       all.set(key, value);
     });
@@ -48,7 +52,7 @@ final class Settings {
 
   /** These classes add their files when they are loaded, and would then win. */
   private static void addSiteFiles() {
-    for (String name : new String[] {JobConf.class.getName(), "org.apache.hadoop.hdfs.HdfsConfiguration"}) {
+    for (String name : new String[] { JobConf.class.getName(), "org.apache.hadoop.hdfs.HdfsConfiguration" }) {
       try {
         Class.forName(name);
       } catch (ClassNotFoundException absent) {

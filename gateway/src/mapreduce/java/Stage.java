@@ -15,9 +15,10 @@ import org.apache.hadoop.mapreduce.Reducer;
 
 /** A mapper, combiner or reducer of either API, with the types that it declares. */
 final class Stage {
+
   static final int KEY = 0;
   static final int VALUE = 1;
-  static final String[] PARTS = {"keys", "values"};
+  static final String[] PARTS = { "keys", "values" };
 
   final Class<?> type;
   final boolean isOldApi;
@@ -34,12 +35,20 @@ final class Stage {
     type = program.find(role, name, program.classes.keySet());
     isOldApi = !current.isAssignableFrom(type);
     if (isOldApi && !old.isAssignableFrom(type)) {
-      throw new Refusal("%s is not a %s: it must extend %s or implement %s", this, old.getSimpleName(), current.getName(), old.getName());
+      throw new Refusal(
+        "%s is not a %s: it must extend %s or implement %s",
+        this,
+        old.getSimpleName(),
+        current.getName(),
+        old.getName()
+      );
     }
     checkInstantiable();
     Type[] own = type.getTypeParameters();
     // Hadoop's own classes pass on what they get, whatever they declare.
-    declared = type == current ? new Type[] {own[0], own[1], own[0], own[1]} : arguments(type, own, isOldApi ? old : current);
+    declared = type == current
+      ? new Type[] { own[0], own[1], own[0], own[1] }
+      : arguments(type, own, isOldApi ? old : current);
   }
 
   private void checkInstantiable() {
@@ -62,7 +71,9 @@ final class Stage {
     List<Type> parents = new ArrayList<>(Arrays.asList(type.getGenericInterfaces()));
     parents.add(type.getGenericSuperclass());
     Type parent = parents.stream().filter(it -> ancestor.isAssignableFrom(erase(it))).findFirst().get();
-    Type[] passed = parent instanceof Class ? erase(parent).getTypeParameters() : ((ParameterizedType) parent).getActualTypeArguments();
+    Type[] passed = parent instanceof Class
+      ? erase(parent).getTypeParameters()
+      : ((ParameterizedType) parent).getActualTypeArguments();
     List<Type> own = Arrays.asList(type.getTypeParameters());
     Type[] known = Arrays.stream(passed).map(it -> own.contains(it) ? given[own.indexOf(it)] : it).toArray(Type[]::new);
     return arguments(erase(parent), known, ancestor);
@@ -90,7 +101,14 @@ final class Stage {
   /** `source` says where the keys or values come from. */
   void feed(int part, Class<?> given, String source) {
     if (!takes(part).isAssignableFrom(given)) {
-      throw new Refusal("%s takes %s of type %s, but %s %s", this, PARTS[part], takes(part).getSimpleName(), source, given.getSimpleName());
+      throw new Refusal(
+        "%s takes %s of type %s, but %s %s",
+        this,
+        PARTS[part],
+        takes(part).getSimpleName(),
+        source,
+        given.getSimpleName()
+      );
     }
     if (declared[part] instanceof TypeVariable) {
       variables.put(declared[part], given);

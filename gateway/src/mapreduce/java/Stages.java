@@ -14,6 +14,7 @@ import org.apache.hadoop.io.WritableComparable;
 
 /** The classes of a program that has no driver of its own, and the types that pass between them. */
 final class Stages {
+
   final Stage mapper;
   /** These may be null. */
   final Stage combiner;
@@ -34,7 +35,13 @@ final class Stages {
     }
     Stage stage = new Stage(program, role, request.get(role));
     if (mapper != null && mapper.isOldApi != stage.isOldApi) {
-      throw new Refusal("%s is of the API %s, and %s of %s: a job cannot mix them", mapper, api(mapper), stage, api(stage));
+      throw new Refusal(
+        "%s is of the API %s, and %s of %s: a job cannot mix them",
+        mapper,
+        api(mapper),
+        stage,
+        api(stage)
+      );
     }
     names.put(role, stage.type.getName());
     return stage;
@@ -56,30 +63,47 @@ final class Stages {
   /** The class of the keys or values that are sorted on their way to the reduces. Hadoop takes no subclass of it. */
   Class<?> shuffled(int part) {
     Class<?> type = mapper.writes(part);
-    for (Stage next : new Stage[] {combiner, reducer}) {
+    for (Stage next : new Stage[] { combiner, reducer }) {
       if (isVague(type) && next != null && type.isAssignableFrom(next.takes(part))) {
         type = next.takes(part);
       }
     }
     if (isVague(type)) {
-      throw new Refusal("%s writes %s of type %s, and Hadoop needs their exact class: declare one such as Text", mapper, PARTS[part], type.getSimpleName());
+      throw new Refusal(
+        "%s writes %s of type %s, and Hadoop needs their exact class: declare one such as Text",
+        mapper,
+        PARTS[part],
+        type.getSimpleName()
+      );
     }
     Class<?> needed = part == KEY ? WritableComparable.class : Writable.class;
     if (!needed.isAssignableFrom(type)) {
-      throw new Refusal("%s writes %s of type %s, and Hadoop needs a %s such as Text", mapper, PARTS[part], type.getSimpleName(), needed.getSimpleName());
+      throw new Refusal(
+        "%s writes %s of type %s, and Hadoop needs a %s such as Text",
+        mapper,
+        PARTS[part],
+        type.getSimpleName(),
+        needed.getSimpleName()
+      );
     }
-    for (Stage next : new Stage[] {combiner, reducer}) {
+    for (Stage next : new Stage[] { combiner, reducer }) {
       if (next != null) {
         next.feed(part, type, mapper + " writes");
       }
     }
     if (combiner != null && !combiner.writes(part).isAssignableFrom(type)) {
-      throw new Refusal("%s writes %s of type %s, but must write the %s that it gets", combiner, PARTS[part], combiner.writes(part).getSimpleName(), type.getSimpleName());
+      throw new Refusal(
+        "%s writes %s of type %s, but must write the %s that it gets",
+        combiner,
+        PARTS[part],
+        combiner.writes(part).getSimpleName(),
+        type.getSimpleName()
+      );
     }
     return type;
   }
 
   private static boolean isVague(Class<?> type) {
-    return type == Object.class || Modifier.isAbstract(type.getModifiers()) && !type.isArray();
+    return type == Object.class || (Modifier.isAbstract(type.getModifiers()) && !type.isArray());
   }
 }

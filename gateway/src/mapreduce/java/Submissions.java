@@ -29,6 +29,7 @@ import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
 /** Stands between a driver and the cluster, or local mode, to complete each job's settings and to have it followed. */
 public final class Submissions extends ClientProtocolProvider {
+
   private static Program program;
   private static Request request;
 
@@ -36,12 +37,15 @@ public final class Submissions extends ClientProtocolProvider {
   static void intercept(Program program, Request request) throws IOException, ClassNotFoundException {
     Submissions.program = program;
     Submissions.request = request;
-    Thread.currentThread().setContextClassLoader(new ClassLoader(program) {
-      @Override
-      public Enumeration<URL> getResources(String name) throws IOException {
-        return super.getResources(name.endsWith(ClientProtocolProvider.class.getName()) ? "drover-provider" : name);
-      }
-    });
+    Thread.currentThread()
+      .setContextClassLoader(
+        new ClassLoader(program) {
+          @Override
+          public Enumeration<URL> getResources(String name) throws IOException {
+            return super.getResources(name.endsWith(ClientProtocolProvider.class.getName()) ? "drover-provider" : name);
+          }
+        }
+      );
     Class.forName(Cluster.class.getName());
     Thread.currentThread().setContextClassLoader(program);
   }
@@ -64,7 +68,11 @@ public final class Submissions extends ClientProtocolProvider {
         if (request.get("maps") != null && maps != null) {
           job.set(NUM_MAPS, maps);
         }
-        return (ClientProtocol) Proxy.newProxyInstance(program, new Class<?>[] {ClientProtocol.class}, new Client(real, job));
+        return (ClientProtocol) Proxy.newProxyInstance(
+          program,
+          new Class<?>[] { ClientProtocol.class },
+          new Client(real, job)
+        );
       }
     }
     return null;
@@ -75,6 +83,7 @@ public final class Submissions extends ClientProtocolProvider {
   public void close(ClientProtocol client) {}
 
   private static final class Client implements InvocationHandler {
+
     private final ClientProtocol real;
     /** For a client that submits a job, these are that job's very settings. */
     private final Configuration job;
