@@ -1,16 +1,16 @@
-"""Times the compiler against its targets, and fails if it misses one. `./x bench` builds it and runs this."""
+"""Times Drover against its targets, and fails if it misses one. `./x bench` builds it and runs this."""
 
 import argparse
 import json
 import re
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+import java
 import workflows
-from report import Row, Table, machine
-from timers import Case, interleaved, peak_bytes, whole_process, worker
+from report import Pair, Row, Table, machine
+from timers import interleaved, peak_bytes, whole_process, worker
 
 LEAST_SPEED_UP = 3
 MOST_GROWTH = 12
@@ -18,22 +18,6 @@ MOST_MEGABYTES = 200
 
 WORKERS = Path(__file__).parent / "workers"
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
-FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
-
-
-@dataclass
-class Pair:
-    """Two cases whose ratio has a target."""
-
-    title: str
-    shorter: Case
-    longer: Case
-
-    def row(self, times: dict[Case, float], least: float = 0, most: float = float("inf")) -> Row:
-        shorter, longer = times[self.shorter], times[self.longer]
-        ratio, target = longer / shorter, f"at least {least}x" if least else f"at most {most}x"
-        cells = [self.title, f"{shorter * 1000:.3f}", f"{longer * 1000:.3f}", f"{ratio:.2f}x", target]
-        return Row(cells, met=least <= ratio <= most)
 
 
 def measure(programs: Path, folder: Path) -> list[Table]:
@@ -85,19 +69,33 @@ def measure(programs: Path, folder: Path) -> list[Table]:
     ]
 
 
+# How each part is measured, and the tool whose version matters to it.
+PARTS = {"compiler": (measure, "node"), "java": (java.measure, "javac")}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", type=Path, help="the folder with the release builds of drover and drover-bench")
+    parser.add_argument("programs", type=Path, help="the folder with the release builds of Drover's programs")
+    parser.add_argument("part", nargs="?", choices=PARTS, help="time this part alone")
     parser.add_argument("--record", action="store_true", help=f"also write the figures into {PAGE.name}")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        tables = measure(arguments.programs, Path(folder))
-    figures = "\n\n".join([machine(), *(table.markdown() for table in tables)])
-    print(figures)
-    if arguments.record:
-        PAGE.write_text(FIGURES.sub(lambda _: f"\n{figures}\n\n", PAGE.read_text()))
-    if missed := [row.cells[0] for table in tables for row in table.rows if not row.met]:
-        sys.exit(f"\nMissed: {'; '.join(missed)}")
+    arguments = parser.parse_intermixed_args()
+    missed: list[str] = []
+    for part in [arguments.part] if arguments.part else PARTS:
+        measure_part, tool = PARTS[part]
+        with tempfile.TemporaryDirectory() as folder:
+            tables = measure_part(arguments.programs, Path(folder))
+        figures = "\n\n".join([machine(tool), *(table.markdown() for table in tables)])
+        print(figures, end="\n\n")
+        if arguments.record:
+            record(part, figures)
+        missed += [row.cells[0] for table in tables for row in table.rows if not row.met]
+    if missed:
+        sys.exit(f"Missed: {'; '.join(missed)}")
+
+
+def record(part: str, figures: str) -> None:
+    place = re.compile(rf"(?<=<!-- {part} figures -->\n).*?(?=<!-- end of figures -->)", re.DOTALL)
+    PAGE.write_text(place.sub(lambda _: f"\n{figures}\n\n", PAGE.read_text()))
 
 
 if __name__ == "__main__":

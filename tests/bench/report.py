@@ -7,11 +7,30 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from timers import Case
+
+TOOLS = {"node": "Node.js", "javac": "JDK"}
+
 
 @dataclass
 class Row:
     cells: list[str]
     met: bool
+
+
+@dataclass
+class Pair:
+    """Two cases whose ratio has a target."""
+
+    title: str
+    shorter: Case
+    longer: Case
+
+    def row(self, times: dict[Case, float], least: float = 0, most: float = float("inf")) -> Row:
+        shorter, longer = times[self.shorter], times[self.longer]
+        ratio, target = longer / shorter, f"at least {least}x" if least else f"at most {most}x"
+        cells = [self.title, f"{shorter * 1000:.3f}", f"{longer * 1000:.3f}", f"{ratio:.2f}x", target]
+        return Row(cells, met=least <= ratio <= most)
 
 
 @dataclass
@@ -27,10 +46,10 @@ class Table:
         return "\n".join(f"| {' | '.join(cells)} |" for cells in padded)
 
 
-def machine() -> str:
+def machine(tool: str) -> str:
     processors = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", processors.read_text()) if processors.exists() else None
     rust = subprocess.check_output(["rustc", "--version"], text=True).split()[1]
-    node = subprocess.check_output(["node", "--version"], text=True).strip().removeprefix("v")
+    version = subprocess.check_output([tool, "--version"], text=True).split()[-1].removeprefix("v")
     hardware = f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores"
-    return f"{hardware}, {platform.system()}, Rust {rust}, Node.js {node}."
+    return f"{hardware}, {platform.system()}, Rust {rust}, {TOOLS[tool]} {version}."
