@@ -39,7 +39,22 @@ pub enum Command {
         #[command(flatten)]
         json: Json,
     },
-    /// Run a workflow on Hive or Pig, through a gateway or in the local sandbox
+    /// Compile a workflow's Java and check its jars on a gateway, without running anything
+    #[command(mut_arg("counters", |counters| counters.hide(true)))]
+    Build {
+        #[arg(help = FLOW)]
+        flow: String,
+        /// Only the program of this node
+        #[arg(long, value_name = "NAME")]
+        node: Option<String>,
+        #[command(flatten)]
+        binding: Binding,
+        #[command(flatten)]
+        options: RunOptions,
+        #[command(flatten)]
+        json: Json,
+    },
+    /// Run a workflow on Hive, Pig and MapReduce, through a gateway or in the local sandbox
     Run {
         #[arg(help = FLOW)]
         flow: String,

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod backfill;
+mod build;
 mod diagnostics;
 mod flow;
 mod infer;
@@ -26,6 +27,9 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check { flows, binding, json } => each(&flows, |flow| check_one(flow, &binding, json.on)),
         Command::Compile { flow, job, keep, binding, json } => compile(&flow, job, keep, &binding, json.on),
+        Command::Build { flow, node, binding, options, json } => {
+            build::build(&flow, node.as_deref(), &binding, &options, json.on)
+        }
         Command::Run { flow, show, binding, options, json, range } => {
             run(&flow, show, &binding, &options, &range, json.on)
         }
@@ -117,6 +121,9 @@ fn compile(argument: &str, as_job: bool, keep: Option<Vec<String>>, binding: &Bi
     }
     let checked = check(&flow.document, &options);
     ensure_ready(&flow, &checked, &kept, json)?;
+    if checked.is_mixed() && !as_job {
+        note("note: this workflow mixes engines, so its steps are for reading. Only a gateway runs them: use `drover run`");
+    }
     let printed = match (as_job, json) {
         (true, true) => print_json(&json!(checked.job(false))),
         (true, false) => {

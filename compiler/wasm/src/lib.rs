@@ -37,6 +37,15 @@ pub fn compile_job(
     report(&workflow, &options)?.to_js_with("job", |checked| checked.job(false))
 }
 
+/// Makes the job that only builds a workflow's MapReduce programs, whatever is wrong with its other nodes.
+#[wasm_bindgen(js_name = compileBuildJob, unchecked_return_type = "JobReport")]
+pub fn compile_build_job(
+    #[wasm_bindgen(unchecked_param_type = "Workflow")] workflow: JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
+) -> Result<JsValue, JsValue> {
+    report(&workflow, &options)?.to_js_with("job", |checked| checked.build_job(None))
+}
+
 fn report(workflow: &JsValue, options: &JsValue) -> Result<Report, JsValue> {
     let document = arguments::document(workflow)?;
     let options = arguments::options(options, document.as_ref().ok())?;

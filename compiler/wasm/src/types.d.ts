@@ -23,7 +23,7 @@ export interface ScriptReport extends Report {
 }
 
 export interface JobReport extends Report {
-  /** Null if there are errors or unbound parameters. */
+  /** Null if there are errors or unbound parameters. From `compileBuildJob`, null if there is nothing to build. */
   job: Job | null;
 }
 
@@ -55,11 +55,13 @@ export type Fix =
   /** Take the field out. */
   | { action: "remove" };
 
-/** HiveQL or Pig Latin, as the engine is. */
+/** HiveQL or Pig Latin, as the engine is. That of a mixed workflow has both, and is only for reading. */
 export interface Script {
   text: string;
   /** The lines from `first` to `last`, counted from 1, came from `node`. In order; other lines belong to no node. */
   origins: { first: number; last: number; node: string }[];
+  /** From `firstLine`, counted from 1, the text is for `engine`. There is one part unless the workflow is mixed. */
+  parts: { firstLine: number; engine: "hive" | "pig" | "mapreduce" }[];
 }
 
 /** As JSON, the body of a gateway's `POST /api/jobs`. */
@@ -67,15 +69,21 @@ export interface Job {
   version: number;
   name: string;
   steps: Step[];
+  /** The path that steps spell for the folder in which they hand rows on. The gateway puts its own in its place. */
+  staging?: string;
+  /** For you to fill in: the id that `POST /api/files` gave for each `upload`, and for each jar with no scheme. */
+  files?: Record<string, string>;
 }
 
 export interface Step {
   title: string;
   node?: string;
   role: "prepare" | "check" | "stage" | "publish" | "show" | "cleanUp";
+  /** The steps of a lane run in order, and lanes run side by side. Absent for lane 0. */
+  lane?: number;
   /** Indexes of the steps that must have succeeded first. */
   needs?: number[];
-  action: HiveAction | PigAction;
+  action: HiveAction | PigAction | BuildAction | MapReduceAction;
 }
 
 export interface HiveAction {
@@ -95,6 +103,29 @@ export interface PigAction {
   staged?: string;
 }
 
+/** Compiles a program's sources, or finds its jar and main class. It runs none of the user's code. */
+export interface BuildAction {
+  kind: "build";
+  code:
+    | { kind: "java"; sources: Record<string, string>; mapper: string; combiner: string | null; reducer: string | null }
+    | { kind: "jar"; jar: string; mainClass: string | null };
+  jars?: string[];
+}
+
+export interface MapReduceAction {
+  kind: "mapReduce";
+  /** The index of the step that builds the program. */
+  program: number;
+  /** What a jar's main class gets. */
+  arguments: string[];
+  /** The folders that hold its rows, and the one that it must write. */
+  inputs: string[];
+  output: string | null;
+  maps: number | null;
+  reduces: number | null;
+  settings: Record<string, string>;
+}
+
 export interface Statement {
   text: string;
   /** Absent where the statement must simply succeed. */
@@ -103,6 +134,8 @@ export interface Statement {
   onFailure?: string;
   /** In the statement's rows, the cell after `key` must be one of `values`, where null stands for no such cell. */
   expects?: { key: string; values: (string | null)[] }[];
+  /** A file of the user's, by the path that the workflow gives. */
+  upload?: string;
   /** From `line`, counted from 1, up to the next origin, the text came from `node`. */
   origins?: { line: number; node: string }[];
 }

@@ -1,5 +1,14 @@
 import { expect, test } from "@playwright/test";
-import init, { check, compile, compileJob, type Diagnostic, type Job, type Report } from "drover-compiler";
+import init, {
+  check,
+  compile,
+  compileBuildJob,
+  compileJob,
+  type Diagnostic,
+  type Job,
+  type Report,
+  type Step,
+} from "drover-compiler";
 import { filtering, link, ON_FILES, VALID } from "./workflows.ts";
 
 test("a valid workflow has nothing to report, with or without init", async () => {
@@ -100,4 +109,39 @@ test("a job is plain data, with no field that its type lacks", () => {
     const published = job?.steps.filter(({ role }) => role === "publish");
     expect(published).toMatchObject([{ node: "save", action: { kind: engine } }]);
   }
+});
+
+test("a mixed workflow has parts and lanes, and its programs can be built while it is broken", () => {
+  const [sources, columns] = [{ "M.java": "class M {}" }, [{ name: "n", type: "int" }]];
+  const nodes = {
+    numbers: { kind: "read", table: "numbers", columns },
+    own: { kind: "mapReduceJava", inputs: ["numbers"], sources, mapper: "M", reduces: 2, columns },
+    save: { kind: "store", inputs: ["own"], engine: "pig", location: "/out" },
+  };
+  const engines = compile({ drover: 1, nodes }).script?.parts.map(({ engine }) => engine);
+  expect(new Set(engines)).toEqual(new Set(["hive", "mapreduce", "pig"]));
+  const { job } = compileJob({ drover: 1, nodes });
+  expect(job?.steps.find(({ action }) => action.kind === "mapReduce")).toStrictEqual({
+    title: expect.any(String) as never,
+    node: "own",
+    role: "stage",
+    lane: expect.any(Number) as never,
+    needs: expect.arrayContaining([0]) as never,
+    action: {
+      kind: "mapReduce",
+      program: 0,
+      arguments: [],
+      inputs: [expect.stringContaining(`${job?.staging}/`) as never],
+      output: expect.any(String) as never,
+      maps: null,
+      reduces: 2,
+      settings: {},
+    },
+  } satisfies Step);
+
+  const built = compileBuildJob({ drover: 1, nodes: { ...nodes, save: { kind: "store" } } }).job;
+  expect(built?.steps.map(({ action }) => action)).toStrictEqual([
+    { kind: "build", code: { kind: "java", sources, mapper: "M", combiner: null, reducer: null } },
+  ] satisfies Step["action"][]);
+  expect(compileBuildJob(VALID).job).toBeNull();
 });

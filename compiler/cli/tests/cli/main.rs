@@ -4,5 +4,6 @@ mod bad_input;
 mod commands;
 mod infer;
 mod parameters;
+mod programs;
 mod run;
 mod support;
