@@ -18,4 +18,4 @@ cargo build --package drover-ui --target wasm32-unknown-unknown --profile "$prof
 rm -rf dist
 wasm-bindgen "${options[@]}" --out-dir dist "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$folder/drover-ui.wasm"
 cp index.html ui/assets/* dist/
-cat ui/styles/{base,shell,canvas,form,dock}.css >dist/style.css
+cat ui/styles/{base,shell,canvas,form,dock,code}.css >dist/style.css

@@ -102,7 +102,7 @@ pub const NODE: &[Field] = &[
     Field::new("inputs", "Inputs", Shape::List(&Shape::NodeName), "The nodes whose rows it takes."),
     Field::new("note", "Note", Shape::Prose, "Becomes a comment in the script."),
     Field::new("after", "After", Shape::List(&Shape::NodeName), "Nodes that must have finished first.").advanced(),
-    Field::new("engine", "Engine", ENGINE, "Where this node runs, if not on the workflow's engine.").advanced(),
+    Field::new("engine", "Engine", ENGINE, "Where this node runs, if not on the workflow's engine."),
 ];
 
 /// The component that a node's `kind` names.

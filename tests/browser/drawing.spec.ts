@@ -96,7 +96,7 @@ test("several nodes are selected, moved and deleted together", async ({ editor, 
   expect(await selected(editor)).toEqual(["b"]);
 });
 
-test("nodes are copied to another tab, and a field keeps its own clipboard", async ({ editor, open, page, site }) => {
+test("nodes are copied to another tab, and a field keeps its own clipboard", async ({ open, page, site }) => {
   await open(joined, { layout });
   await page.keyboard.press("Control+a");
   await page.keyboard.press("Control+c");

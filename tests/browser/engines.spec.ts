@@ -28,23 +28,23 @@ test("one click changes the engine, and is undone like any edit", async ({ edito
 });
 
 test("what Pig would refuse shows before the switch, and stops nothing", async ({ editor, open }) => {
-  await open({ sales: read("sales", "n"), save: saving("sales") });
+  const odd = { kind: "where", inputs: ["sales"], condition: "n & 1 = 1" };
+  await open({ sales: folder("sales", "n"), odd, save: saving("odd") });
   const count = editor.button("Pig refuses 1 node");
   await count.click();
   await expect(editor.inspector.getByRole("note")).toContainText("Pig cannot");
-  await expect(editor.card("sales").getByRole("note")).toBeVisible();
+  await expect(editor.card("odd").getByRole("note")).toBeVisible();
   await expect(editor.card("save").getByRole("note")).toBeHidden();
   await expect(editor.problems).toHaveCount(0);
   await expect(editor.button("Download the script")).toBeEnabled();
 
   await editor.button("Pig").click();
-  await expect(editor.problems).toHaveText([/^sales.*Pig cannot/]);
+  await expect(editor.problems).toHaveText([/^odd.*Pig cannot/]);
   await expect(count).toBeHidden();
 
   await editor.button("Hive").click();
   await expect(count).toBeVisible();
-  await editor.field("nodes.sales.location").fill("/data/sales");
-  await editor.field("nodes.sales.table").fill("");
+  await editor.field("nodes.odd.condition").fill("n > 1");
   await expect(count).toBeHidden();
 });
 

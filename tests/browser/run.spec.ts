@@ -137,3 +137,31 @@ test("Run on a broken workflow leads to the error, and sends nothing", async ({ 
   await expect(editor.page.getByLabel("Node name")).toHaveValue("lonely");
   expect(site.calls).toEqual([]);
 });
+
+test("steps run side by side, with their applications and a failed task's log", async ({ editor, site, page }) => {
+  const gateway = actAsGateway(site);
+  await editor.visit(`${site.url}#token=secret`);
+  await editor.openFile(exampleFile("late-streaks"));
+  await page.keyboard.press("Control+Enter");
+  await expect(editor.runPanel.getByRole("heading", { name: "MapReduce" })).toBeVisible();
+  const { steps } = JSON.parse(gateway.jobs[0] ?? "") as { steps: { action: { kind: string } }[] };
+  const [step, other] = ["mapReduce", "pig"].map((kind) => steps.findIndex(({ action }) => action.kind === kind));
+  const application = (id: string, url: string, fraction: number) => ({
+    event: "application",
+    step,
+    application: { id, name: "streaks", state: "running", fraction, url },
+  });
+  gateway.send(
+    { event: "step", step, state: "running" },
+    { event: "step", step: other, state: "running" },
+    application("application_1", `${site.url}cluster`, 0.1),
+    application("application_2", "javascript:void(0)", 0.2),
+    application("application_1", `${site.url}cluster`, 0.7),
+  );
+  await expect(editor.runPanel.getByRole("list").getByRole("img", { name: "running" })).toHaveCount(2);
+  await expect(editor.runPanel.locator(".application progress").first()).toHaveJSProperty("value", 0.7);
+  await expect(editor.runPanel.getByText("application_2")).toBeVisible();
+  await expect(editor.runPanel.getByRole("link")).toHaveText(["application_1"]);
+  gateway.send({ event: "taskLog", step, application: "application_1", task: "attempt_7", text: "<b>Out of memory" });
+  await expect(editor.runPanel.getByRole("region", { name: "Failed task" })).toContainText("attempt_7<b>Out of memory");
+});

@@ -1,5 +1,6 @@
 // The whole way, from the page through a real gateway to real Hive and Pig.
 
+import { execSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { draw } from "./support/draw.ts";
@@ -166,4 +167,135 @@ test("a run can be cancelled", async ({ editor }) => {
   await expect(editor.card("report").getByRole("img", { name: "running" })).toBeVisible({ timeout: 60_000 });
   await editor.button("Cancel run").click();
   expect(await outcome(editor)).toBe("The run was cancelled. No store was published.");
+});
+
+/** What the page says of the selected node's program, once a build has ended. */
+async function built(editor: Editor) {
+  const standing = editor.page.getByRole("status", { name: "Build" });
+  await expect(standing.getByRole("img", { name: /succeeded|failed/ })).toBeVisible(HIVE);
+  return standing.innerText();
+}
+
+test("the mixed example runs on three engines, and shows its counters", async ({ editor }) => {
+  const flights = csv("flights/flights.csv").filter((flight) => flight[6] !== "NA");
+  const expected = csv("airlines/airlines.csv").map(([carrier, name]) => {
+    const isLate = new Map<number, boolean>();
+    for (const [month, day, , , , , delay] of flights.filter((flight) => flight[2] === carrier)) {
+      const key = Number(month) * 100 + Number(day);
+      isLate.set(key, isLate.get(key) || Number(delay) > 15);
+    }
+    const days = [...isLate].sort(([a], [b]) => a - b).map(([, late]) => (late ? "x" : " "));
+    const streaks = days.join("").split(" ");
+    return [name, String(Math.max(...streaks.map((streak) => streak.length)))];
+  });
+  await editor.visit(sandbox.address);
+  await editor.openFile(exampleFile("late-streaks"));
+  await editor.button("Run").click();
+  expect(await outcome(editor)).toBe("The run succeeded. Published: report.");
+  expect((await editor.rows("report")).sort()).toEqual(expected.sort());
+  const job = editor.runPanel.getByRole("region", { name: "MapReduce job" });
+  await expect(job).toContainText("2 reduces (2 requested)");
+  await expect(job.getByText("Flying days")).toBeVisible();
+  await expect(job.getByText("Spilled Records")).toBeHidden();
+});
+
+test("each template runs as it is", async ({ editor, page }) => {
+  const { airlines } = example("late-streaks").nodes;
+  const carriers = {
+    kind: "select",
+    inputs: ["airlines"],
+    engine: "pig",
+    columns: [{ expr: "name" }, { expr: "carrier" }],
+  };
+  const names = csv("airlines/airlines.csv");
+  const expected: Record<string, (string | undefined)[]> = {
+    "Map only": [names[0]?.[1], names[0]?.[0]],
+    "Word count, with a combiner": ["air", String(names.filter(([, name = ""]) => /\bair\b/i.test(name)).length)],
+    "Count by key, in the old mapred API": [names[0]?.[1], "1"],
+    "Join of two inputs": [names[0]?.[1], names[0]?.[0], names[0]?.[0]],
+  };
+  const nodes: Record<string, unknown> = { airlines, carriers };
+  for (const [index, title] of Object.keys(expected).entries()) {
+    const inputs = title.startsWith("Join") ? ["carriers", "airlines"] : ["carriers"];
+    nodes[`own_${index}`] = { kind: "mapReduceJava", inputs };
+    nodes[`out_${index}`] = { kind: "store", inputs: [`own_${index}`], table: `own_${index}`, mode: "overwrite" };
+  }
+  await editor.visit(sandbox.address);
+  await editor.openFile(JSON.stringify({ drover: 1, parameters: { examples: { type: "string" } }, nodes }));
+  for (const [index, title] of Object.keys(expected).entries()) {
+    await editor.card(`own_${index}`).dblclick();
+    await page.getByLabel("Template").selectOption(title);
+    await editor.button("Back to the canvas").click();
+  }
+  await editor.button("Run").click();
+  expect(await outcome(editor)).toContain("succeeded");
+  for (const [index, row] of Object.values(expected).entries()) {
+    expect(await editor.rows(`out_${index}`)).toContainEqual(row);
+  }
+});
+
+test("the errors of a build or a run are marked at their lines until the code changes", async ({ editor, page }) => {
+  await editor.visit(sandbox.address);
+  await editor.openFile(exampleFile("late-streaks").replace("new IntWritable(longest)", "new IntWritable(longets)"));
+  await editor.button("Run").click();
+  await outcome(editor);
+  await editor.runPanel.getByRole("button", { name: /^StreakReducer.java:23 cannot find symbol/ }).click();
+  await expect(page.getByRole("textbox", { name: "StreakReducer.java" })).toBeFocused();
+  const marked = page.locator(".source .line.error");
+  await expect(marked).toHaveAttribute("data-number", "23");
+  await expect(marked.locator("mark")).toHaveText("longets");
+
+  await page.keyboard.type("longest + ");
+  await expect(marked).toHaveCount(0);
+  await page.keyboard.press("Control+b");
+  expect(await built(editor)).toBe("1 error");
+  await expect(marked.locator("mark")).toHaveText("longets");
+  for (const _ of "longets") await page.keyboard.press("Delete");
+  await page.keyboard.type("0");
+  await editor.button("Build").click();
+  expect(await built(editor)).toBe("It compiles.");
+});
+
+test("a jar is uploaded, and one of its main classes is picked and run", async ({ editor, page }, info) => {
+  const folder = info.outputPath();
+  const main = "public static void main(String[] args) { System.exit(CODE); }";
+  for (const [name, code] of Object.entries({ Good: "0", Bad: "3" })) {
+    writeFileSync(join(folder, `${name}.java`), `public class ${name} { ${main.replace("CODE", code)} }`);
+  }
+  execSync("javac Good.java Bad.java && jar cf tools.jar Good.class Bad.class", { cwd: folder });
+  await editor.visit(sandbox.address);
+  await editor.button("New").click();
+  await editor.component("mapReduceJar").click();
+  const chooser = page.waitForEvent("filechooser");
+  await editor.button("Upload Jar").click();
+  await (await chooser).setFiles(join(folder, "tools.jar"));
+  await built(editor);
+  const classes = page.getByRole("group", { name: "Classes in the jar" }).getByRole("button");
+  await expect(classes).toHaveText(["Bad", "Good"]);
+  await classes.last().click();
+  await expect(classes.last()).toHaveAttribute("aria-pressed", "true");
+  expect(Object.values((await editor.saved()).nodes)).toEqual([
+    { kind: "mapReduceJar", jar: "tools.jar", mainClass: "Good" },
+  ]);
+  await editor.button("Run").click();
+  await editor.button("Run", editor.dialog).click();
+  expect(await outcome(editor)).toContain("The run succeeded.");
+});
+
+test("a run up to a node shows its rows, and leaves out the stores and mistakes after it", async ({ editor, page }) => {
+  const workflow = example("worst-delays");
+  workflow.nodes.broken = { kind: "where", inputs: ["five"] };
+  await editor.visit(sandbox.address);
+  await editor.openFile(JSON.stringify(workflow));
+  await editor.card("five").click();
+  await page.keyboard.press("Shift+Enter");
+  expect(await outcome(editor)).toBe("The run succeeded.");
+  expect(await editor.rows("five")).toEqual(worstDelays());
+
+  await editor.button("Pig").click();
+  await editor.card("airlines").click();
+  await editor.button("Run up to here").click();
+  await expect(editor.button("Cancel run")).toBeVisible();
+  expect(await outcome(editor)).toBe("The run succeeded.");
+  expect((await editor.rows("airlines")).sort()).toEqual(csv("airlines/airlines.csv"));
 });

@@ -166,7 +166,7 @@ impl Type {
         self.is_vague() || self.is(family)
     }
 
-    pub(crate) fn is_vague(&self) -> bool {
+    pub fn is_vague(&self) -> bool {
         matches!(self, Self::Unknown | Self::Void)
     }
 

@@ -60,6 +60,15 @@ pub fn focus_selected_card() -> Option<()> {
     document().query_selector(".card.selected").ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
 }
 
+pub fn focus_within(element: &Element) -> Option<()> {
+    element.query_selector("input").ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
+}
+
+/// As if from the keyboard, so that the browser reports the input and scrolls to the caret.
+pub fn type_text(text: &str) {
+    exec_command(if text.is_empty() { "delete" } else { "insertText" }, false, text);
+}
+
 pub fn focus_card(name: &str) -> Option<()> {
     document().query_selector(&format!("[data-node={}]", escape(name))).ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
 }
@@ -87,6 +96,8 @@ pub fn on_resize(element: &Element, changed: impl Fn() + 'static) {
 extern "C" {
     #[wasm_bindgen(js_namespace = CSS)]
     fn escape(text: &str) -> String;
+    #[wasm_bindgen(js_namespace = document, js_name = execCommand)]
+    fn exec_command(command: &str, shows_controls: bool, value: &str);
     #[wasm_bindgen(js_name = getSelection)]
     fn selection() -> js_sys::Object;
 

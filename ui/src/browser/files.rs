@@ -24,8 +24,14 @@ pub async fn read(file: &File) -> Option<String> {
     String::from_utf8(bytes(file).await?.to_vec()).ok()
 }
 
-pub async fn bytes(file: &File) -> Option<Uint8Array> {
-    Some(Uint8Array::new(&JsFuture::from(file.array_buffer()).await.ok()?))
+async fn bytes(blob: &Blob) -> Option<Uint8Array> {
+    Some(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.ok()?))
+}
+
+/// A browser refuses to read a file that has changed since it was chosen.
+pub async fn is_unchanged(file: &File) -> bool {
+    let Ok(start) = file.slice_with_i32_and_i32(0, 1) else { return false };
+    bytes(&start).await.is_some()
 }
 
 #[wasm_bindgen]
@@ -34,9 +40,12 @@ extern "C" {
     fn digest(algorithm: &str, bytes: &Uint8Array) -> Result<Promise, JsValue>;
 }
 
-/// In hexadecimal. A page that comes over plain HTTP from another machine has no digests.
-pub async fn sha256(bytes: &Uint8Array) -> Option<String> {
-    let digest = JsFuture::from(digest("SHA-256", bytes).ok()?).await.ok()?;
+/// In hexadecimal. A page that comes over plain HTTP from another machine has no digests, and a large file gets none,
+/// since the browser would need all of it in memory.
+pub async fn sha256(file: &File) -> Option<String> {
+    const LARGEST: f64 = (64 << 20) as f64;
+    let bytes = bytes(Some(file).filter(|file| file.size() <= LARGEST)?).await?;
+    let digest = JsFuture::from(digest("SHA-256", &bytes).ok()?).await.ok()?;
     Some(Uint8Array::new(&digest).to_vec().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 

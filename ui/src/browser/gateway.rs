@@ -8,7 +8,9 @@ use leptos::prelude::window;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestInit, Response};
+use web_sys::{
+    AbortSignal, File, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestInit, Response,
+};
 
 use super::files;
 use super::storage::Storage;
@@ -67,14 +69,15 @@ pub async fn submit(job: &Job) -> Result<Accepted, Fault> {
     json(&call("POST", "jobs", serde_json::to_string(job).ok().map(Body::Json)).await?).await
 }
 
-/// Sends a file's bytes unless the gateway has them, and returns their id.
-pub async fn upload(bytes: &Uint8Array) -> Result<String, Fault> {
-    if let Some(id) = files::sha256(bytes).await
+/// Has the browser stream a file unless the gateway has it, and returns its id, which may be `known`.
+pub async fn upload(file: &File, known: Option<String>) -> Result<String, Fault> {
+    let known = if known.is_some() { known } else { files::sha256(file).await };
+    if let Some(id) = known
         && json::<Presence>(&call("GET", &format!("files/{id}"), None).await?).await?.present
     {
         return Ok(id);
     }
-    Ok(json::<Accepted>(&call("POST", "files", Some(Body::File(bytes))).await?).await?.id)
+    Ok(json::<Accepted>(&call("POST", "files", Some(Body::File(file))).await?).await?.id)
 }
 
 pub async fn cancel(id: &str) -> Result<(), Fault> {
@@ -97,7 +100,7 @@ pub async fn events(id: &str, from: usize, mut receive: impl FnMut(Vec<String>))
 
 enum Body<'a> {
     Json(String),
-    File(&'a Uint8Array),
+    File(&'a File),
 }
 
 async fn call(method: &str, path: &str, body: Option<Body<'_>>) -> Result<Response, Fault> {
@@ -111,7 +114,7 @@ async fn call(method: &str, path: &str, body: Option<Body<'_>>) -> Result<Respon
             headers.set("Content-Type", "application/json")?;
             request.set_body(&text.into());
         }
-        Some(Body::File(bytes)) => request.set_body(bytes),
+        Some(Body::File(file)) => request.set_body(file),
         None => {}
     }
     request.set_method(method);

@@ -1,13 +1,20 @@
 //! Colours a line of the compiler's own HiveQL or Pig Latin, in which keywords are the only words in capitals.
 
-/// The line in pieces, each with its CSS class. Plain pieces have none.
-pub fn pieces(line: &str) -> Vec<(Option<&'static str>, &str)> {
+/// A part of a line, with its CSS class unless it is plain.
+pub type Piece<'a> = (Option<&'static str>, &'a str);
+
+pub fn pieces(line: &str) -> Vec<Piece<'_>> {
     // Pig's commands on files are the exception, and their paths have no quotes.
     if let Some((command, paths)) = line.find(' ').map(|end| line.split_at(end))
         && (command == "rmf" || command == "fs" && paths.starts_with(" -"))
     {
         return vec![(Some("keyword"), command), (None, paths)];
     }
+    cut(line, token)
+}
+
+/// `token` gives the class and the length of what a text begins with.
+pub fn cut(line: &str, mut token: impl FnMut(&str) -> (Option<&'static str>, usize)) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
     let (mut plain_from, mut at) = (0, 0);
     while at < line.len() {
@@ -41,11 +48,11 @@ fn token(text: &str) -> (Option<&'static str>, usize) {
     }
 }
 
-fn first_word(text: &str) -> &str {
+pub fn first_word(text: &str) -> &str {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
 }
 
-fn quoted_length(text: &str, quote: char) -> usize {
+pub fn quoted_length(text: &str, quote: char) -> usize {
     let mut escaped = false;
     let closes = |character: char| {
         let closes = character == quote && !escaped;

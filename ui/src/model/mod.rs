@@ -1,5 +1,6 @@
 //! What the editor does, in plain Rust with no signals and no browser, so that `cargo test` covers it.
 
+pub mod builds;
 pub mod clipboard;
 pub mod column_list;
 pub mod command;
@@ -12,6 +13,7 @@ pub mod graph;
 pub mod highlight;
 pub mod history;
 pub mod insertion;
+pub mod java;
 pub mod layers;
 pub mod notation;
 pub mod picture;
@@ -21,3 +23,6 @@ pub mod run;
 pub mod scene;
 pub mod search;
 pub mod selection;
+pub mod templates;
+pub mod trial;
+pub mod typing;

@@ -14,6 +14,9 @@ pub fn fits(shape: Shape, value: &Value) -> bool {
         (Shape::Flag, _) => matches!(value, Value::Flag(_)),
         (Shape::List(_) | Shape::PerInput(_), _) => matches!(value, Value::List(_)),
         (Shape::Record(_) | Shape::Map(_), _) => matches!(value, Value::Object(_)),
+        (Shape::Sources, _) => {
+            matches!(value, Value::Object(_)) && value.entries().iter().all(|(_, text)| text.text().is_some())
+        }
         (Shape::ChoiceOr(_, other), Value::List(_) | Value::Object(_)) => fits(*other, value),
         (Shape::Expression | Shape::Prose | Shape::Code, _) => value.text().is_some(),
         (_, Value::List(_) | Value::Object(_)) => false,

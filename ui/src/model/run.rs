@@ -47,7 +47,7 @@ pub enum Worker {
 }
 
 impl Worker {
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Hive => "Hive",
             Self::Pig => "Pig",
@@ -149,6 +149,15 @@ impl Run {
 
     fn change(&mut self, step: usize, change: impl FnOnce(&mut Step)) {
         self.steps.get_mut(step).map(change);
+    }
+
+    /// In a job of several lanes, the heading of the lane that begins with this step.
+    pub fn lane_at(&self, index: usize) -> Option<&'static str> {
+        let step = self.steps.get(index).filter(|step| self.steps.iter().any(|other| other.lane != step.lane))?;
+        let before = index.checked_sub(1).map(|index| &self.steps[index]);
+        let goes_on =
+            |before: &Step| before.worker == step.worker && (before.lane == step.lane || step.worker == Worker::Build);
+        (!before.is_some_and(goes_on)).then(|| step.worker.name())
     }
 
     pub fn failure(&self) -> Option<&Failure> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use drover_compiler::components::Component;
 use drover_compiler::spec::{Shape, component_of};
 use drover_compiler::{Diagnostic, Document, Severity, Value};
 use ecow::EcoString;
@@ -17,6 +18,8 @@ pub struct Card {
     pub problems: Tally,
     /// By Pig, while the workflow is for Hive.
     pub is_refused: bool,
+    /// In a workflow that has several.
+    pub engine: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,7 +51,7 @@ pub fn cards(document: &Document, diagnostics: &[Diagnostic], refusals: &[Diagno
     placed
         .map(|((name, node), at)| {
             let problems = tallies.get(&Some(name)).copied().unwrap_or_default();
-            (name.clone(), Card { node: node.clone(), at, problems, is_refused: refused.contains(name) })
+            (name.clone(), Card { node: node.clone(), at, problems, is_refused: refused.contains(name), engine: None })
         })
         .collect()
 }
@@ -88,6 +91,14 @@ pub fn title(node: &Value) -> &str {
     component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or("No kind"), |component| component.title)
 }
 
+pub fn has_sources(node: &Value) -> bool {
+    kind(node) == "mapReduceJava"
+}
+
+pub fn has_program(node: &Value) -> bool {
+    component_of(node).is_some_and(Component::is_map_reduce)
+}
+
 /// What the node does: its title, and a glimpse of the first of its component's fields that is filled in.
 pub fn summary(node: &Value) -> String {
     const LONGEST: usize = 80;
@@ -95,12 +106,15 @@ pub fn summary(node: &Value) -> String {
     // A Window is known by what it adds, rather than by its keys.
     let telling = fields.iter().filter(|field| kind(node) == "window" && field.name == "columns").chain(fields);
     let glimpse = telling.filter(|field| !field.advanced).find_map(|field| glimpse(node.get(field.name), field.shape));
-    format!("{} {}", title(node), glimpse.unwrap_or_default()).chars().take(LONGEST).collect()
+    // A program's title would fill the card.
+    let title =
+        if has_program(node) && glimpse.is_some() { kind(node).trim_start_matches("mapReduce") } else { title(node) };
+    format!("{title} {}", glimpse.unwrap_or_default()).chars().take(LONGEST).collect()
 }
 
 fn glimpse(value: &Value, shape: Shape) -> Option<String> {
     let parts: Vec<_> = match shape {
-        Shape::Flag => return None,
+        Shape::Flag | Shape::Sources => return None,
         Shape::List(inner) => value.items().iter().take(8).filter_map(|item| glimpse(item, *inner)).collect(),
         Shape::PerInput(inner) => return glimpse(value.items().first()?, *inner),
         Shape::Map(_) => value.entries().iter().take(8).map(|(key, _)| key.to_string()).collect(),
@@ -117,7 +131,7 @@ fn glimpse(value: &Value, shape: Shape) -> Option<String> {
                 .map(Into::into);
         }
         // The end of a path says more than its start.
-        Shape::Text => return value.text()?.rsplit('/').find(|part| !part.is_empty()).map(Into::into),
+        Shape::Text | Shape::Jar => return value.text()?.rsplit('/').find(|part| !part.is_empty()).map(Into::into),
         _ => value.text().into_iter().map(Into::into).collect(),
     };
     Some(parts.join(", ")).filter(|text| !text.is_empty())

@@ -11,6 +11,7 @@ use crate::model::command::Command;
 use crate::model::geometry::{Point, Rect};
 use crate::model::insertion::{self, Site};
 use crate::model::placement::{self, PLAIN_CARD, layout_path};
+use crate::model::templates::Inputs;
 use crate::model::{clipboard, graph, layers, scene};
 
 impl Stage {
@@ -24,9 +25,14 @@ impl Stage {
     }
 
     pub fn add(self, component: &Component, site: Site) {
-        let document = self.editor.document();
+        let mut document = self.editor.document();
         let name = graph::fresh_name(&document, component.kind);
-        self.editor.apply(insertion::add(&document, &name, component, site));
+        let addition = insertion::add(&document, &name, component, site);
+        addition.clone().apply(&mut document);
+        let node = graph::node(&document, &name);
+        let inputs = scene::has_sources(node).then(|| Inputs::of(node, &self.editor.checked.read()));
+        let program = inputs.map(|inputs| inputs.template().apply(&name, &inputs));
+        self.editor.apply(Command::Batch([addition].into_iter().chain(program).collect()));
         self.editor.select(Selection::Node(name));
     }
 

@@ -6,12 +6,13 @@ use drover_compiler::{Checked, Diagnostic, Document, Options, Path, Span, check}
 use ecow::EcoString;
 use leptos::prelude::*;
 
+use super::Shell;
 use crate::browser::dom;
 use crate::model::command::Command;
 use crate::model::engine::{self, Engine, HIVE};
-use crate::model::graph;
 use crate::model::history::History;
 use crate::model::selection::Selection;
+use crate::model::{graph, scene};
 
 #[derive(Clone, Copy)]
 pub struct Editor {
@@ -24,6 +25,8 @@ pub struct Editor {
     pub checked: Memo<Checked>,
     pub diagnostics: Memo<Vec<Diagnostic>>,
     pub engine: Memo<&'static Engine>,
+    /// The engine of the script, which differs from the workflow's own where nodes choose theirs.
+    pub target: Memo<&'static Engine>,
     /// What Pig would refuse, while the workflow is for Hive. It lags behind the typing.
     pub refusals: Memo<Vec<Diagnostic>>,
     /// Always something that exists, whatever has been removed or undone.
@@ -53,13 +56,14 @@ impl Editor {
         });
         let diagnostics = Memo::new(move |_| checked.read().diagnostics.clone());
         let (engine, generation) = (Memo::new(move |_| Engine::of(&logic.read())), RwSignal::new(0));
+        let target = Memo::new(move |_| Engine::of_script(&logic.read(), &checked.read()));
         let settled = settled(logic, generation);
         let refusals = Memo::new(move |_| {
             let is_current = settled.get() == Some(generation.get()) && engine.get() == HIVE;
             let find = || engine::refusals(&logic.read_untracked(), &diagnostics.read_untracked());
             is_current.then(find).unwrap_or_default()
         });
-        Self { history, chosen, generation, logic, checked, diagnostics, engine, refusals, selection }
+        Self { history, chosen, generation, logic, checked, diagnostics, engine, target, refusals, selection }
     }
 
     pub fn document(self) -> Document {
@@ -138,6 +142,17 @@ impl Editor {
         request_animation_frame(move || {
             dom::focus_field(&path, span);
         });
+    }
+
+    /// Goes to the selected node's code if it has any, and else to its form.
+    pub fn edit_selected(self, shell: Shell) {
+        match self.selected_node() {
+            Some(name) if scene::has_sources(graph::node(&self.logic.read(), &name)) => {
+                shell.source.set(Some("".into()))
+            }
+            Some(name) => self.focus(Path::node(&name), None),
+            None => {}
+        }
     }
 
     pub fn reveal(self, diagnostic: &Diagnostic) {

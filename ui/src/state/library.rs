@@ -185,7 +185,7 @@ impl Library {
 
     pub fn download_script(self) {
         if let Some(script) = self.editor.checked.read().script() {
-            self.download_as(self.editor.engine.get().extension, &script.text);
+            self.download_as(self.editor.target.get().extension, &script.text);
         }
     }
 

@@ -1,16 +1,22 @@
 //! The editor's reactive state. Each part is a `Copy` handle, which views take from the context.
 
+mod builder;
 mod drawing;
 mod editor;
+mod errand;
 mod library;
 mod runner;
 mod shell;
 mod stage;
+mod uploads;
 
+pub use builder::Builder;
 pub use editor::Editor;
+pub use errand::{Errand, Phase};
 pub use library::Library;
-pub use runner::{Phase, Runner, Values};
-pub use shell::{Dialog, Panel, Shell};
+pub use runner::{Runner, Values};
+pub use shell::{Dialog, Panel, Shell, Task};
 pub use stage::Stage;
+pub use uploads::Uploads;
 
 pub use crate::model::selection::Selection;

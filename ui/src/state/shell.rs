@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use drover_compiler::Document;
 use drover_protocol::Job;
+use ecow::EcoString;
 use leptos::prelude::*;
 
 use super::Values;
@@ -19,11 +20,18 @@ pub enum Dialog {
     Keys,
     /// This workflow would replace one that is stored nowhere.
     Unsaved(Document),
-    Connect(Fault),
+    Connect(Fault, Task),
     /// With the values that the gateway offers.
     Parameters(Values),
     /// For the job that is about to be sent.
-    Files(Job),
+    Files(Job, Task),
+}
+
+/// What goes on once a dialog has its answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
+    Run,
+    Build,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,11 +51,18 @@ pub struct Shell {
     pub dialog: RwSignal<Option<Dialog>>,
     pub panel: RwSignal<Panel>,
     pub notice: RwSignal<Option<Notice>>,
+    /// While the code editor is open, its file. For one that the node lacks, it shows the mapper's.
+    pub source: RwSignal<Option<EcoString>>,
 }
 
 impl Shell {
     pub fn new() -> Self {
-        Self { dialog: RwSignal::new(None), panel: RwSignal::new(Panel::Script), notice: RwSignal::new(None) }
+        Self {
+            dialog: RwSignal::new(None),
+            panel: RwSignal::new(Panel::Script),
+            notice: RwSignal::new(None),
+            source: RwSignal::new(None),
+        }
     }
 
     pub fn show(self, dialog: Dialog) {

@@ -9,6 +9,7 @@ use web_sys::MouseEvent;
 
 use super::{Editor, Selection};
 use crate::browser::dom;
+use crate::model::engine;
 use crate::model::geometry::{Point, Rect, Viewport};
 use crate::model::graph::{Names, Wire};
 use crate::model::scene::{self, Card};
@@ -56,8 +57,12 @@ impl Stage {
 
     /// Brings every card in line with the workflow.
     pub fn redraw(self) {
-        let fresh =
+        let mut fresh =
             scene::cards(&self.editor.document(), &self.editor.diagnostics.read(), &self.editor.refusals.read());
+        let checked = self.editor.checked.read();
+        if checked.is_mixed() {
+            fresh.iter_mut().for_each(|(name, card)| card.engine = checked.engine_of(name).map(engine::name_of));
+        }
         self.cards.maybe_update(|cards| {
             let regrouped = !cards.keys().eq(fresh.iter().map(|(name, _)| name));
             let old = std::mem::take(cards);

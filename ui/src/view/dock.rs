@@ -9,10 +9,10 @@ use crate::state::{Editor, Panel, Shell};
 
 #[component]
 pub fn Dock() -> impl IntoView {
-    let (panel, engine) = (expect_context::<Shell>().panel, expect_context::<Editor>().engine);
+    let (panel, editor) = (expect_context::<Shell>().panel, expect_context::<Editor>());
     let shows_script = Memo::new(move |_| panel.get() == Panel::Script);
     let tab = |own: Panel| {
-        let label = move || if own == Panel::Script { engine.get().language } else { "Run" };
+        let label = move || if own == Panel::Script { editor.target.get().language } else { "Run" };
         let selected = move || (panel.get() == own).to_string();
         view! {
             <button role="tab" aria-selected=selected on:click=move |_| panel.set(own)>

@@ -54,6 +54,7 @@ fn node_fields(node: &Value) -> Vec<&'static Field> {
     fields.retain(|field| match field.name {
         "kind" => component.is_none(),
         "inputs" => component.is_none_or(|component| *component.inputs.end() > 0) || !node.get("inputs").is_null(),
+        "engine" => !scene::has_program(node) || !node.get("engine").is_null(),
         _ => true,
     });
     fields.sort_by_key(|field| spec::NODE[2..].iter().any(|common| common.name == field.name));
@@ -87,6 +88,13 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
                 {icon(scene::kind(&node))}
             </span>
             <NameBox name=name.clone() label="Node name".into() rename=Box::new(rename) />
+            <IconButton
+                icon="up-to"
+                label="Run up to here"
+                keys="Shift+Enter"
+                attr:disabled=move || runner.errand.is_busy()
+                on:click=move |_| runner.start_up_to_selected()
+            />
             <IconButton icon="trash" label="Delete the node" keys="Delete" on:click=move |_| editor.remove_selected() />
         </header>
         <div class="form">

@@ -1,6 +1,8 @@
 //! The page, as Leptos components. `ui/styles/` holds the looks.
 
+mod build;
 mod canvas;
+mod code;
 mod dialogs;
 mod dock;
 mod engine;
@@ -18,17 +20,20 @@ mod widgets;
 
 use leptos::prelude::*;
 
-use crate::state::{Editor, Library, Runner, Shell, Stage};
+use crate::state::{Builder, Editor, Library, Runner, Shell, Stage, Uploads};
 use widgets::{IconButton, Side, Splitter, prose};
 
 #[component]
 pub fn App() -> impl IntoView {
     let (editor, shell) = (Editor::new(), Shell::new());
-    let (library, runner) = (Library::new(editor, shell), Runner::new(editor, shell));
+    let (library, uploads) = (Library::new(editor, shell), Uploads::new(editor));
+    let runner = Runner::new(editor, shell, uploads);
     provide_context(editor);
     provide_context(shell);
     provide_context(library);
+    provide_context(uploads);
     provide_context(runner);
+    provide_context(Builder::new(editor, shell, uploads, runner));
     provide_context(Stage::new(editor));
     let opened_a_link = library.start();
     if !opened_a_link {
@@ -43,6 +48,7 @@ pub fn App() -> impl IntoView {
             <canvas::Canvas />
             <Splitter side=Side::Bottom />
             <dock::Dock />
+            <code::CodePane />
             <Splitter side=Side::Right />
             <inspector::Inspector />
         </main>

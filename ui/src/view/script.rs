@@ -7,13 +7,14 @@ use leptos::task::spawn_local;
 
 use super::widgets::IconButton;
 use crate::browser::files;
-use crate::model::highlight;
+use crate::model::engine::{self, MIXED};
+use crate::model::highlight::{self, Piece};
 use crate::state::{Editor, Library, Shell};
 
-const LINE_HEIGHT: usize = 18;
+pub const LINE_HEIGHT: usize = 18;
 /// More than the tallest window shows, with some to spare for scrolling.
-const LINES_DRAWN: usize = 160;
-const LINES_ABOVE: usize = 30;
+pub const LINES_DRAWN: usize = 160;
+pub const LINES_ABOVE: usize = 30;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Line {
@@ -21,6 +22,8 @@ struct Line {
     index: usize,
     text: String,
     marked: bool,
+    /// The engine of the part of a mixed workflow that begins here.
+    part: Option<&'static str>,
 }
 
 /// The lines of `node`, counted from 0.
@@ -43,6 +46,12 @@ pub fn ScriptPanel() -> impl IntoView {
             index,
             text: text.into(),
             marked: marked.read().iter().any(|range| range.contains(&index)),
+            part: script
+                .read()
+                .parts
+                .iter()
+                .find(|it| it.first_line as usize == index + 1)
+                .map(|it| engine::name_of(it.engine)),
         };
         script.read().text.lines().enumerate().skip(first.get()).take(LINES_DRAWN).map(line).collect::<Vec<_>>()
     };
@@ -54,13 +63,12 @@ pub fn ScriptPanel() -> impl IntoView {
         scroller.set_scroll_top((start.saturating_sub(3) * LINE_HEIGHT) as i32);
         Some(())
     });
-    let pixels = |lines: usize| format!("{}px", lines * LINE_HEIGHT);
     let hint = || view! { <p class="placeholder">"The script appears here once a node is complete."</p> };
     view! {
         <div
             class="script"
             role="tabpanel"
-            aria-label=move || editor.engine.get().language
+            aria-label=move || editor.target.get().language
             tabindex="0"
             node_ref=scroller
             on:scroll=move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top() as usize)
@@ -79,12 +87,19 @@ pub fn ScriptPanel() -> impl IntoView {
     .into_any()
 }
 
+pub fn pixels(lines: usize) -> String {
+    format!("{}px", lines * LINE_HEIGHT)
+}
+
+pub fn coloured(pieces: Vec<Piece>) -> AnyView {
+    let piece = |(class, text): Piece| view! { <span class=class>{text.to_owned()}</span> };
+    pieces.into_iter().map(piece).collect_view().into_any()
+}
+
 fn line(line: Line) -> AnyView {
-    let piece = |(class, text): (Option<&'static str>, &str)| view! { <span class=class>{text.to_owned()}</span> };
-    let pieces = highlight::pieces(&line.text).into_iter().map(piece).collect_view();
     view! {
-        <div class="line" class:marked=line.marked data-number=line.index + 1>
-            {pieces}
+        <div class="line" class:marked=line.marked data-number=line.index + 1 data-part=line.part>
+            {coloured(highlight::pieces(&line.text))}
         </div>
     }
     .into_any()
@@ -94,6 +109,10 @@ fn line(line: Line) -> AnyView {
 pub fn ScriptActions() -> impl IntoView {
     let (editor, shell, library) = (expect_context::<Editor>(), expect_context::<Shell>(), expect_context::<Library>());
     let is_draft = Memo::new(move |_| editor.checked.read().has_errors());
+    let remark = move || match is_draft.get() {
+        true => Some("A draft: broken parts are left out"),
+        false => (editor.target.get() == MIXED).then_some("For reading: only a gateway runs these steps together"),
+    };
     let copy = move |_| {
         let text = editor.checked.read().draft().text;
         spawn_local(async move {
@@ -104,7 +123,7 @@ pub fn ScriptActions() -> impl IntoView {
         });
     };
     view! {
-        <span class="help">{move || is_draft.get().then_some("A draft: broken parts are left out")}</span>
+        <span class="help">{remark}</span>
         <IconButton icon="copy" label="Copy the script" on:click=copy />
         <IconButton
             icon="download"

@@ -7,13 +7,14 @@ use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
 use crate::browser::dom::{self, closest};
 use crate::model::geometry::{GRID, Point};
-use crate::state::{Dialog, Editor, Library, Runner, Selection, Shell, Stage};
+use crate::state::{Builder, Dialog, Editor, Library, Runner, Selection, Shell, Stage};
 
 const CONTROLS: &str = "input, textarea, select";
 
 pub fn listen() {
     let (editor, shell, stage) = (expect_context::<Editor>(), expect_context::<Shell>(), expect_context::<Stage>());
-    let (library, runner) = (expect_context::<Library>(), expect_context::<Runner>());
+    let (library, runner, builder) =
+        (expect_context::<Library>(), expect_context::<Runner>(), expect_context::<Builder>());
     window_event_listener(ev::keydown, move |event| {
         if event.is_composing() || event.alt_key() || event.default_prevented() || closest(&event, "dialog").is_some() {
             return;
@@ -23,7 +24,7 @@ pub fn listen() {
         let in_scratch = closest(&event, ".scratch").is_some();
         // Elsewhere these keys scroll, select text or press a button.
         let on_canvas = closest(&event, "main > :not(.canvas), button, header").is_none();
-        let edit = || editor.selected_node().into_iter().for_each(|name| editor.focus(Path::node(&name), None));
+        let is_coding = shell.source.read().is_some();
         match (event.ctrl_key() || event.meta_key(), event.key().to_lowercase().as_str()) {
             (true, "z" | "y") if in_scratch => return,
             (true, "z") if !event.shift_key() => editor.undo(),
@@ -32,9 +33,14 @@ pub fn listen() {
             (true, "o") => shell.show(Dialog::Open),
             (true, "k") => shell.show(Dialog::Find),
             (true, "enter") => runner.start(event.shift_key()),
-            (false, "f2") => edit(),
+            (true, "b") => builder.start(),
+            (false, "f2") => editor.selected_node().into_iter().for_each(|name| editor.focus(Path::node(&name), None)),
+            (false, "escape") if is_coding => {
+                shell.source.set(None);
+                stage.focus_selected();
+            }
             (false, "escape") if in_control => dom::focus_selected_card().unwrap_or_default(),
-            _ if in_control => return,
+            _ if in_control || is_coding => return,
             (false, "delete" | "backspace") if closest(&event, ".inspector").is_none() => editor.remove_selected(),
             (false, "escape") => editor.select(Selection::Workflow),
             (false, "a") => shell.show(Dialog::Add(stage.site_beside_selection())),
@@ -47,7 +53,8 @@ pub fn listen() {
             (false, "-") => stage.zoom(Stage::ZOOM_STEP.recip()),
             (true, "d") => stage.duplicate(),
             (true, "a") if closest(&event, ".dock").is_none() => stage.select_all(),
-            (false, "enter") if on_canvas => edit(),
+            (false, "enter") if on_canvas && event.shift_key() => runner.start_up_to_selected(),
+            (false, "enter") if on_canvas => editor.edit_selected(shell),
             (is_held, _) => match direction(&event).filter(|_| on_canvas) {
                 Some(way) if is_held || event.shift_key() => stage.step(way, event.shift_key()).unwrap_or_default(),
                 Some(way) => stage.nudge(way * GRID),
@@ -72,7 +79,8 @@ fn direction(event: &KeyboardEvent) -> Option<Point> {
 /// These events need no permission, unlike `navigator.clipboard`, and come on a page of plain HTTP too.
 fn listen_to_the_clipboard(editor: Editor, shell: Shell, stage: Stage) {
     let is_for_nodes = move |event: &Event| {
-        dom::focused_node().is_some() || closest(event, CONTROLS).is_none() && shell.dialog.get().is_none()
+        dom::focused_node().is_some()
+            || closest(event, CONTROLS).is_none() && shell.dialog.get().is_none() && shell.source.get().is_none()
     };
     let copy = move |event: ClipboardEvent| {
         let part = stage.copy().filter(|_| is_for_nodes(&event) && !dom::has_selected_text())?;

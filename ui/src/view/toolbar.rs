@@ -71,7 +71,7 @@ pub fn Toolbar() -> impl IntoView {
 #[component]
 fn RunButtons() -> impl IntoView {
     let (editor, runner) = (expect_context::<Editor>(), expect_context::<Runner>());
-    let can_cancel = Memo::new(move |_| matches!(*runner.phase.read(), Phase::Following | Phase::Reconnecting));
+    let can_cancel = Memo::new(move |_| matches!(*runner.errand.phase.read(), Phase::Following | Phase::Reconnecting));
     let has_parameters = Memo::new(move |_| !editor.logic.read().root().get("parameters").entries().is_empty());
     let cancel = move || {
         view! {
@@ -87,7 +87,7 @@ fn RunButtons() -> impl IntoView {
                 icon="chevron"
                 label="Run with other values"
                 keys="Ctrl+Shift+Enter"
-                attr:disabled=move || runner.is_busy()
+                attr:disabled=move || runner.errand.is_busy()
                 on:click=move |_| runner.start(true)
             />
         }
@@ -96,8 +96,8 @@ fn RunButtons() -> impl IntoView {
         {move || can_cancel.get().then(cancel)}
         <div class="run-buttons">
             <button
-                title=move || format!("Run on {} (Ctrl+Enter)", editor.engine.get().name)
-                disabled=move || runner.is_busy()
+                title=move || format!("Run on {} (Ctrl+Enter)", editor.target.get().name)
+                disabled=move || runner.errand.is_busy()
                 on:click=move |_| runner.start(false)
             >
                 {icon("play")}

@@ -3,9 +3,10 @@
 use std::hash::Hash;
 
 use drover_compiler::Severity;
+use leptos::html::Input;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, PointerEvent};
+use web_sys::{Element, File, HtmlInputElement, PointerEvent};
 
 use super::icon::icon;
 
@@ -21,6 +22,29 @@ pub fn IconButton(
             {self::icon(icon)}
         </button>
     }
+}
+
+/// A button that opens the browser's file chooser.
+pub fn file_button(text: &'static str, label: String, accept: &'static str, take: Box<dyn Fn(File)>) -> AnyView {
+    let picker = NodeRef::<Input>::new();
+    let picked = move |event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        // Choosing the same file again must count, since it may have changed.
+        input.set_value("");
+        take(file);
+    };
+    view! {
+        <button aria-label=label on:click=move |_| picker.get().into_iter().for_each(|picker| picker.click())>
+            {text}
+        </button>
+        <input node_ref=picker type="file" accept=accept hidden on:change=picked />
+    }
+    .into_any()
+}
+
+pub fn file_label(file: &File) -> String {
+    format!("{} · {}", file.name(), counted(file.size() as u64, "byte"))
 }
 
 /// Text in which backticks mark code.

@@ -1,7 +1,7 @@
 //! A node on the canvas. `gesture` finds its parts by their `data-` attributes.
 
+use drover_compiler::Value;
 use drover_compiler::components::ports_of;
-use drover_compiler::{Path, Value};
 use drover_protocol::StepState;
 use ecow::EcoString;
 use leptos::prelude::*;
@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::model::graph;
 use crate::model::placement::{PORT_PITCH, face_size};
 use crate::model::scene::{self, Card};
-use crate::state::{Editor, Selection, Stage};
+use crate::state::{Editor, Selection, Shell, Stage};
 use crate::view::icon::icon;
 use crate::view::run::state_icon;
 use crate::view::widgets::{counted, severity_name};
@@ -23,7 +23,7 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
     let is_refused = Memo::new(move |_| card.read().is_refused);
     let mark =
         Memo::new(move |_| marks.read().iter().find(|(node, _)| *node == **name.read_value()).map(|&(_, state)| state));
-    let edit = move || editor.focus(Path::node(&name.read_value()), None);
+    let (shell, engine) = (expect_context::<Shell>(), Memo::new(move |_| card.read().engine));
     // A pointer makes its own choice, which may be to take the node out of the selection.
     let focus = move |_| {
         let own = Selection::Node(name.get_value());
@@ -57,7 +57,8 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
             aria-label=name.read_value().to_string()
             tabindex="0"
             on:focus=focus
-            on:dblclick=move |_| edit()
+            data-engine=engine
+            on:dblclick=move |_| editor.edit_selected(shell)
         >
             {move || face(&name.read_value(), &node.read())}
             <div class="badges">

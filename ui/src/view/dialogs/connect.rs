@@ -5,15 +5,15 @@ use web_sys::SubmitEvent;
 
 use crate::browser::address::Access;
 use crate::browser::gateway::{self, Fault};
-use crate::state::{Editor, Runner, Shell};
+use crate::state::{Builder, Editor, Runner, Shell, Task};
 use crate::view::widgets::prose;
 
-pub fn connect(fault: &Fault) -> AnyView {
+pub fn connect(fault: &Fault, task: Task) -> AnyView {
     let (editor, runner, shell) = (expect_context::<Editor>(), expect_context::<Runner>(), expect_context::<Shell>());
-    let has_gateway = *fault != Fault::NoGateway;
+    let (builder, has_gateway) = (expect_context::<Builder>(), *fault != Fault::NoGateway);
     let reason = match (has_gateway, gateway::token()) {
-        (false, _) => "A run needs a gateway, and none serves this page. Start one with `drover-gateway --sandbox`.",
-        (true, None) => "A run needs the gateway's token.",
+        (false, _) => "That needs a gateway, and none serves this page. Start one with `drover-gateway --sandbox`.",
+        (true, None) => "That needs the gateway's token.",
         (true, Some(_)) => "The gateway does not accept the token that this browser has.",
     };
     let request = match has_gateway {
@@ -27,7 +27,7 @@ pub fn connect(fault: &Fault) -> AnyView {
             Some(Access::Token(token)) if has_gateway => {
                 gateway::keep_token(&token);
                 shell.close_dialog();
-                runner.start(false);
+                if task == Task::Run { runner.try_again() } else { builder.start() }
             }
             Some(Access::Elsewhere(editor_address)) => {
                 let link = format!("{editor_address}&{}", editor.document().to_fragment());

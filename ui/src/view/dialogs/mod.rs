@@ -12,7 +12,7 @@ mod unsaved;
 use leptos::prelude::*;
 
 use super::widgets::IconButton;
-use crate::state::{Dialog, Shell};
+use crate::state::{Dialog, Shell, Task};
 
 #[component]
 pub fn Dialogs() -> impl IntoView {
@@ -26,9 +26,10 @@ pub fn Dialogs() -> impl IntoView {
             Dialog::Find => ("Find a node", picker::find()),
             Dialog::Keys => ("Keys", keys::keys()),
             Dialog::Unsaved(next) => ("This workflow is not saved", unsaved::unsaved(next)),
-            Dialog::Connect(fault) => ("Connect to the gateway", connect::connect(&fault)),
+            Dialog::Connect(fault, task) => ("Connect to the gateway", connect::connect(&fault, task)),
             Dialog::Parameters(offered) => ("Values for this run", untrack(|| parameters::parameters(offered))),
-            Dialog::Files(job) => ("Files for this run", untrack(|| files::files(job))),
+            Dialog::Files(job, Task::Run) => ("Files for this run", untrack(|| files::files(job, Task::Run))),
+            Dialog::Files(job, task) => ("Files for this build", untrack(|| files::files(job, task))),
         };
         // After the contents are in place, so that the browser finds the control to focus.
         queue_microtask(move || drop(element.get_untracked().map(|element| element.show_modal())));

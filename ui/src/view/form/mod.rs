@@ -8,6 +8,7 @@ mod notes;
 mod output_name;
 mod paste;
 mod per_input;
+mod program;
 mod raw;
 mod record;
 mod slot;
@@ -34,6 +35,9 @@ fn control(slot: Slot, shape: Shape) -> AnyView {
             Shape::List(item) => return list::list(slot, *item),
             Shape::PerInput(entry) => return per_input::per_input(slot, *entry),
             Shape::Map(entry) => return map::map(slot, *entry),
+            Shape::Sources => program::sources(slot),
+            Shape::Jar => program::jar(slot),
+            Shape::MainClass => program::main_class(slot),
             Shape::Flag => choice::flag(slot),
             Shape::Choice(words) => choice::word(slot, words),
             Shape::ChoiceOr(words, other) => return choice::word_or(slot, words, *other),

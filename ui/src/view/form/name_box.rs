@@ -30,7 +30,11 @@ pub fn NameBox(name: EcoString, label: String, rename: Rename) -> impl IntoView 
     let on_leaving = Rc::clone(&commit);
     let press = move |event: KeyboardEvent| match event.key().as_str() {
         _ if event.is_composing() => {}
-        "Enter" => commit(&event, event.target()),
+        "Enter" => {
+            // The focus may move on before the key types its line break.
+            event.prevent_default();
+            commit(&event, event.target());
+        }
         "Escape" => event_target::<HtmlInputElement>(&event).set_value(&restored),
         _ => {}
     };

@@ -1,5 +1,8 @@
 //! A run: how it stands, its steps, and the first rows of each store.
 
+mod programs;
+mod steps;
+
 use drover_protocol::{Outcome, Role, StepState};
 use leptos::prelude::*;
 
@@ -12,8 +15,8 @@ use crate::state::{Editor, Phase, Runner, Selection};
 #[component]
 pub fn RunPanel() -> impl IntoView {
     let (editor, runner) = (expect_context::<Editor>(), expect_context::<Runner>());
-    let run = runner.run;
-    let is_foreign = Memo::new(move |_| !run.read().steps.is_empty() && !runner.is_of_open_workflow());
+    let run = runner.errand.run;
+    let is_foreign = Memo::new(move |_| !run.read().steps.is_empty() && !runner.errand.is_of_open_workflow());
     let foreign = || view! { <p class="help">"This run belongs to a workflow that was open before."</p> };
     let warnings = Memo::new(move |_| run.read().warnings.clone());
     let tables = Memo::new(move |_| run.read().tables.clone());
@@ -23,12 +26,13 @@ pub fn RunPanel() -> impl IntoView {
     view! {
         <div class="run" role="tabpanel" aria-label="Run">
             <ol class="steps" aria-label="Steps">
-                {indexed(move || run.read().steps.len(), move |index| step(run, index))}
+                {indexed(move || run.read().steps.len(), move |index| steps::step(run, index))}
             </ol>
             <div class="results" tabindex="0">
                 {move || is_foreign.get().then(foreign)}
                 <Standing />
                 {move || warnings.get().into_iter().map(warning).collect_view()}
+                <programs::Programs />
                 {move || tables.read().iter().map(table).collect_view()}
             </div>
         </div>
@@ -97,9 +101,11 @@ fn publication(run: &Run) -> Option<String> {
 #[component]
 fn Standing() -> impl IntoView {
     let (editor, runner) = (expect_context::<Editor>(), expect_context::<Runner>());
-    let headline = Memo::new(move |_| Headline::new(&runner.phase.read(), &runner.run.read(), runner.cancelling.get()));
-    let published = Memo::new(move |_| publication(&runner.run.read()));
-    let can_retry = Memo::new(move |_| *runner.phase.read() == Phase::Lost(Fault::Unreachable));
+    let headline = Memo::new(move |_| {
+        Headline::new(&runner.errand.phase.read(), &runner.errand.run.read(), runner.cancelling.get())
+    });
+    let published = Memo::new(move |_| publication(&runner.errand.run.read()));
+    let can_retry = Memo::new(move |_| *runner.errand.phase.read() == Phase::Lost(Fault::Unreachable));
     let retry = move || view! { <button on:click=move |_| runner.follow()>"Reconnect"</button> };
     let detail = |text: String| {
         view! {
@@ -142,33 +148,6 @@ fn node_link(editor: Editor, node: Option<String>) -> Option<AnyView> {
         }
         .into_any(),
     )
-}
-
-fn step(run: RwSignal<Run>, index: usize) -> AnyView {
-    let title = Memo::new(move |_| Some(run.read().steps.get(index)?.title.clone()));
-    let state = Memo::new(move |_| run.read().steps.get(index)?.state);
-    let written = Memo::new(move |_| run.read().steps.get(index)?.written.map(|rows| counted(rows, "row")));
-    let progress = Memo::new(move |_| run.read().steps.get(index)?.progress);
-    let is_open = RwSignal::new(false);
-    let log = Memo::new(move |_| {
-        let log = is_open.get().then(|| run.read().steps.get(index).map(|step| step.log.clone())).flatten();
-        log.filter(|log| !log.is_empty()).unwrap_or_else(|| "Nothing logged.".into())
-    });
-    let bar = move || (state.get() == Some(StepState::Running)).then(|| view! { <progress value=progress></progress> });
-    let toggle = move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
-    view! {
-        <li>
-            <details on:toggle=toggle>
-                <summary>
-                    {move || state_icon(state.get())} <span class="title" title=title>
-                        {title}
-                    </span> {bar} <span class="help">{written}</span>
-                </summary>
-                <pre>{log}</pre>
-            </details>
-        </li>
-    }
-    .into_any()
 }
 
 fn table(table: &Table) -> AnyView {
