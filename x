@@ -6,10 +6,11 @@ cd "$(dirname "$0")"
 usage='usage: ./x COMMAND
 
   run [GATEWAY OPTION...]        build everything, start the sandbox, and print the address of the editor
-  test [rust|api|browser...]     run the tests, with real Hive, Pig and Chromium
+  test [SUITE...]                run the suites rust, api, browser and cluster, with real Hive, Pig and Chromium
+  test cluster                   run workflows on real HDFS and YARN, in a network namespace of their own
   test older                     run a short suite on real Hive 3.1 and 2.3, in a network namespace of their own
   lint                           check the format, lints and types of all code
-  bench [--record]               time the compiler beside polyglot-sql'
+  bench [PART] [--record]        time the parts compiler and java beside polyglot-sql and javac'
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drover
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -106,6 +107,10 @@ need_chromium() {
   provide chromium has_chromium '' 'from_debian chromium' 'install Chromium (Debian: chromium), or set CHROMIUM to its path'
 }
 
+need_ip() {
+  provide ip 'has ip' '' 'from_debian iproute2' 'install ip (Debian: iproute2), which sets up the network of the test cluster'
+}
+
 need_shell_linters() {
   provide shellcheck 'has shellcheck' shellcheck 'from_debian shellcheck' 'install ShellCheck (Debian: shellcheck)'
   provide shfmt 'has shfmt' go-shfmt 'from_debian shfmt' 'install shfmt (Debian: shfmt)'
@@ -142,7 +147,7 @@ x_run() {
 }
 
 x_test() {
-  (($#)) || set -- rust api browser
+  (($#)) || set -- rust api browser cluster
   for suite; do has "test_$suite" || wrong_call; done
   need_rust
   for suite; do "test_$suite"; done
@@ -179,6 +184,12 @@ test_browser() {
   npm test
 }
 
+test_cluster() {
+  prepare_sandbox
+  need_ip
+  tests/engines/cluster/run.sh "$cache/cluster" cargo test --offline --workspace --test cluster -- --ignored --test-threads 2
+}
+
 test_older() {
   prepare_sandbox
   need_java_8
@@ -204,12 +215,18 @@ x_lint() {
 
 x_bench() {
   need_rust
-  need_node
-  need_wasm_peer
-  need_python_packages
-  need_wasm_bindgen
-  cargo build --release --package drover --package drover-bench
-  compiler/wasm/build.sh api
+  if [[ " $* " != *" java "* ]]; then
+    need_node
+    need_wasm_peer
+    need_python_packages
+    need_wasm_bindgen
+    cargo build --release --package drover --package drover-bench
+    compiler/wasm/build.sh api
+  fi
+  if [[ " $* " != *" compiler "* ]]; then
+    need_java
+    cargo build --release --package drover-gateway
+  fi
   python3 tests/bench/bench.py "$target/release" "$@"
 }
 
