@@ -88,6 +88,7 @@ pub enum Stability {
 pub(crate) enum Needs {
     Nothing,
     TimeZone,
+    StableVariance,
     /// Its vectorized form gives other results.
     RowByRow,
     /// The same, but only for an argument that is text.
@@ -133,9 +134,13 @@ impl Function {
     }
 
     pub fn takes(&self, count: usize) -> bool {
+        count >= self.required() && (count <= self.parameters.len() || self.usage.contains("..."))
+    }
+
+    /// How many arguments it needs.
+    pub(crate) fn required(&self) -> usize {
         let required = self.usage[self.name().len() + 1..].split(['[', ')']).next().unwrap_or("");
-        let required = required.split(',').filter(|name| !matches!(name.trim(), "" | "...")).count();
-        count >= required && (count <= self.parameters.len() || self.usage.contains("..."))
+        required.split(',').filter(|name| !matches!(name.trim(), "" | "...")).count()
     }
 
     pub(crate) fn parameter(&self, index: usize) -> Parameter {
@@ -143,7 +148,7 @@ impl Function {
     }
 }
 
-fn by_name() -> impl Iterator<Item = (&'static str, &'static Function)> {
+pub(crate) fn by_name() -> impl Iterator<Item = (&'static str, &'static Function)> {
     let all = TOPICS.iter().flat_map(|(_, functions)| functions.iter());
     all.flat_map(|function| {
         [function.name()].into_iter().chain(function.aliases.iter().copied()).map(move |name| (name, function))

@@ -82,9 +82,6 @@ pub fn note_settings(expr: &Expr, settings: &mut Settings) {
     if may_overflow && (expr.data_type.is(Family::INT) || expr.data_type == Type::Unknown) {
         settings.add(Setting::CheckedIntegers);
     }
-    if expr.is_call_of(&["variance", "var_samp", "stddev", "stddev_samp"]) {
-        settings.add(Setting::StableVariance);
-    }
     if expr.is_distinct() {
         note_keys(expr.operands.iter().map(|operand| &operand.data_type), settings);
         // The vectorized count takes one value.
@@ -95,6 +92,7 @@ pub fn note_settings(expr: &Expr, settings: &mut Settings) {
     match needs(expr) {
         Needs::Nothing => {}
         Needs::TimeZone => settings.add(Setting::TimeZone),
+        Needs::StableVariance => settings.add(Setting::StableVariance),
         Needs::RowByRow if expr.reads_columns() => settings.add(Setting::RowByRow),
         Needs::RowByRowOnText if expr.operands[0].data_type.fits(Family::TEXT) => settings.add(Setting::RowByRow),
         Needs::RowByRow | Needs::RowByRowOnText => {}
@@ -103,6 +101,8 @@ pub fn note_settings(expr: &Expr, settings: &mut Settings) {
 
 fn needs(expr: &Expr) -> Needs {
     match &expr.kind {
+        // Vectorized, it cannot copy a struct.
+        _ if is_choice(expr) && expr.data_type.is(Family::COMPLEX) => Needs::RowByRow,
         Kind::Call { function, .. } => function.needs,
         Kind::Operator(Operator::Index) if matches!(&expr.operands[0].data_type, Type::Map(entry) if entry.0 != expr.operands[1].data_type) => {
             Needs::RowByRow
@@ -120,12 +120,13 @@ fn needs(expr: &Expr) -> Needs {
     }
 }
 
+fn is_choice(expr: &Expr) -> bool {
+    expr.is_call_of(&["if", "coalesce", "nullif"]) || matches!(expr.kind, Kind::Operator(Operator::Case { .. }))
+}
+
 /// Hive's optimizer writes these with `x IS NOT NULL AND x > 1`, of which it may later drop the first half.
 fn may_test_for_null(expr: &Expr) -> bool {
     let is_test = |term: &Expr| matches!(term.kind, Kind::Operator(Operator::Is { .. }));
-    let is_choice = |part: &Expr| {
-        part.is_call_of(&["if", "coalesce", "nullif"]) || matches!(part.kind, Kind::Operator(Operator::Case { .. }))
-    };
     match expr.kind {
         Kind::Operator(Operator::Compare(Comparison::Same)) => true,
         Kind::Operator(Operator::And | Operator::Or) => expr.operands.iter().any(is_test),

@@ -105,7 +105,7 @@ pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
 pub fn find(builder: &mut Builder, id: OperatorId, source: &Source) {
     let mut statements = Vec::new();
     match &source.storage.location {
-        Some(location) => statements.push(probe(builder, location)),
+        Some(location) => probe(builder, location, &mut statements),
         None => check_table(builder, id, &source.storage, &mut statements),
     }
     builder.step(builder.plan.operators[id].node, "Find ", Role::Check, statements);
@@ -136,7 +136,9 @@ fn define(
     out: &mut Vec<Statement>,
 ) -> EcoString {
     let storage = &source.storage;
-    out.extend((!storage.is_staging).then(|| probe(builder, location)));
+    if !storage.is_staging {
+        probe(builder, location, out);
+    }
     if storage.format.line_separator.is_some() {
         builder.settings.add(Setting::OwnLineEnds);
     }
@@ -157,15 +159,19 @@ fn define(
     )
 }
 
-fn probe(builder: &mut Builder, location: &Location) -> Statement {
+fn probe(builder: &mut Builder, location: &Location, out: &mut Vec<Statement>) {
     let missing = format!("There is nothing at {location}.");
     if builder.plan.hive_version == HiveVersion::V2_3 {
-        return older::checks::source_exists(location).on_failure(missing);
+        return out.push(older::checks::source_exists(location).on_failure(missing));
     }
-    let scratch = builder.scratch.get_or_insert_with(|| builder.names.unique("drover_scratch"));
+    let scratch = builder.scratch.get_or_insert_with(|| {
+        let name = builder.names.unique("drover_scratch");
+        out.push(Statement::new(format!("CREATE TEMPORARY TABLE {name} (line STRING) STORED AS TEXTFILE")));
+        name
+    });
     let probe = format!("EXPLAIN LOAD DATA INPATH {} INTO TABLE {scratch}", Text(format_args!("{location}{{/,/}}")));
     let why = "Fails if the source is missing, which Hive would create and read as empty. It moves nothing, and {/,/} lets an empty folder pass.";
-    Statement::new(probe).why(why).on_failure(missing)
+    out.push(Statement::new(probe).why(why).on_failure(missing));
 }
 
 pub fn over_files(

@@ -257,7 +257,14 @@ impl Builder<'_> {
             why: comment.to_string().into(),
             ..Statement::new(text.to_string())
         };
-        self.step(node, "Run ", Role::Publish, statements.iter().map(statement).collect());
+        // After a USE, the table would be out of sight.
+        self.scratch = None;
+        let (verb, role) = if self.plan.nodes[node].is_guest {
+            ("Repeat the settings of ", Role::Prepare)
+        } else {
+            ("Run ", Role::Publish)
+        };
+        self.step(node, verb, role, statements.iter().map(statement).collect());
     }
 
     fn stage(&mut self, id: OperatorId) {
@@ -292,9 +299,6 @@ impl Builder<'_> {
         for statement in &mut statements {
             statement.node.into_iter().for_each(|node| self.add_note(node, statement));
         }
-        let scratch =
-            self.scratch.iter().map(|name| format!("CREATE TEMPORARY TABLE {name} (line STRING) STORED AS TEXTFILE"));
-        statements.extend(scratch.map(Statement::new));
         if !statements.is_empty() {
             for step in &mut self.steps {
                 step.needs.iter_mut().for_each(|need| *need += 1);

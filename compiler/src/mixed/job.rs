@@ -1,9 +1,9 @@
 //! The job of a mixed workflow. What can fail at once comes first: the builds, then the checks of later parts' sources
 //! and targets. Each part has a lane of its own.
 
-use drover_protocol::{Action, Invocation, Role, Step};
+use drover_protocol::{Action, Invocation, Role, Statement, Step};
 
-use super::{Mixed, Work};
+use super::{Mixed, Work, sessions};
 use crate::Goal;
 use crate::plan::{NodeId, Op, Plan};
 
@@ -18,13 +18,28 @@ pub fn builds(plan: &Plan) -> Vec<Step> {
     programs.map(|(node, program)| step_of(plan, node, "Build", Role::Prepare, Action::Build(program))).collect()
 }
 
+/// Lets a step in a session of its own name tables as its node does, which a `USE` before that node decides.
+fn repeat_scripts(plan: &Plan, step: &mut Step) {
+    let rank = |node: NodeId| plan.order.iter().position(|&other| other == node);
+    let own = step.node.as_deref().and_then(|name| rank(plan.find(name)?));
+    let earlier = sessions::of_scripts(plan).into_iter().filter(|script| rank(script.node) < own);
+    let texts = earlier.flat_map(|script| script.statements).map(|(_, text)| text.into());
+    if let Action::Hive { statements, .. } = &mut step.action {
+        statements.splice(..0, texts.map(|text| Statement { text, ..Statement::default() }));
+    }
+}
+
 #[derive(Default)]
 struct Lanes(Vec<Step>);
 
 impl Lanes {
+    fn next(&self) -> u32 {
+        self.0.last().map_or(0, |step| step.lane + 1)
+    }
+
     /// Adds a lane that begins once the steps `after` have succeeded. Gives those that mean that its work is done.
     fn add(&mut self, steps: Vec<Step>, after: Vec<usize>) -> Vec<usize> {
-        let (start, lane) = (self.0.len(), self.0.last().map_or(0, |step| step.lane + 1));
+        let (start, lane) = (self.0.len(), self.next());
         let last = steps.iter().rposition(|step| !matches!(step.role, Role::Show | Role::CleanUp));
         for (index, mut step) in steps.into_iter().enumerate() {
             step.needs.iter_mut().for_each(|need| *need += start);
@@ -75,11 +90,11 @@ impl Mixed {
                 ends.push(lanes.add(steps, after));
             }
             // A later part may still read a table that an earlier one drops at the end.
-            let lane = lanes.0.last().map_or(0, |step| step.lane + 1);
             for (start, (mut step, needs_all)) in drops {
                 step.needs.iter_mut().for_each(|need| *need += start);
                 step.needs.extend(ends.iter().flatten().filter(|_| needs_all));
-                lanes.0.push(Step { lane, ..step });
+                repeat_scripts(plan, &mut step);
+                lanes.0.push(Step { lane: lanes.next(), ..step });
             }
             lanes.0
         })

@@ -5,6 +5,7 @@ mod cut;
 mod handover;
 mod job;
 mod script;
+mod sessions;
 mod split;
 
 pub use job::builds;
@@ -40,6 +41,7 @@ impl Mixed {
         let mut found = Vec::new();
         // Leaving a node out may move the others to other parts, and so refuse more.
         let draft = loop {
+            plan.spread_faults();
             let splitter = Splitter::new(&plan, Cut::of(&plan), true);
             let refusals = splitter.refusals();
             if refusals.is_empty() {
@@ -50,7 +52,6 @@ impl Mixed {
                 let (node, field) = (Some(plan.nodes[node].name.clone()), Path::default().then("inputs"));
                 found.push(Diagnostic { problem, node, field, span: None, fix: None });
             }
-            plan.spread_faults();
         };
         // Each part finds the faults of a Set anew.
         let mut seen = foldhash::HashSet::default();

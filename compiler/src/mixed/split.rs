@@ -6,13 +6,14 @@ use foldhash::HashMap;
 
 use super::cut::{Cut, Share};
 use super::handover::{self, Handover};
+use super::sessions::{self, Lasting};
 use super::{Part, Work};
 use crate::Diagnostic;
 use crate::backend::Backend;
 use crate::diagnostic::Problem;
 use crate::plan::rewriter::Rewriter;
 use crate::plan::usage::Usage;
-use crate::plan::{Engine, Expr, Kind, NodeId, NodeInfo, Op, OperatorId, Plan, Session, pruning};
+use crate::plan::{Engine, Expr, Kind, NodeId, NodeInfo, Op, OperatorId, Plan, pruning};
 
 pub struct Splitter<'a> {
     plan: &'a Plan,
@@ -20,6 +21,7 @@ pub struct Splitter<'a> {
     usage: Usage,
     /// By node, its place in the plan's order.
     ranks: Vec<usize>,
+    scripts: Vec<Lasting>,
 }
 
 /// An operator whose rows another part reads, and whether that has another engine.
@@ -29,7 +31,7 @@ impl<'a> Splitter<'a> {
     pub fn new(plan: &'a Plan, cut: Cut, with_loose_ends: bool) -> Self {
         let mut ranks = vec![0; plan.nodes.len()];
         plan.order.iter().enumerate().for_each(|(rank, &node)| ranks[node] = rank);
-        Self { plan, cut, usage: Usage::of(plan, with_loose_ends), ranks }
+        Self { plan, cut, usage: Usage::of(plan, with_loose_ends), ranks, scripts: sessions::of_scripts(plan) }
     }
 
     /// What an operator reads from other parts.
@@ -107,8 +109,13 @@ impl<'a> Splitter<'a> {
     ) -> Plan {
         let whole = self.plan;
         let taken: BTreeSet<Crossing> = share.operators.iter().flat_map(|&id| self.crossings(id)).collect();
-        let mut session = self.session_of(share, engine);
-        let givers = taken.iter().map(|&(id, _)| whole.operators[id].node);
+        let mut session = sessions::of_sets(whole, &self.usage, share, engine);
+        let last_rank = share.nodes.iter().map(|&node| self.ranks[node]).max();
+        let is_repeated = |script: &&Lasting| {
+            Some(self.ranks[script.node]) < last_rank && share.nodes.binary_search(&script.node).is_err()
+        };
+        let scripts: Vec<_> = self.scripts.iter().filter(|_| engine == Engine::Hive).filter(is_repeated).collect();
+        let givers = taken.iter().map(|&(id, _)| whole.operators[id].node).chain(scripts.iter().map(|it| it.node));
         let nodes: BTreeSet<NodeId> =
             givers.chain(session.nodes_mut().map(|set| *set)).chain(share.nodes.iter().copied()).collect();
         let nodes = Vec::from_iter(nodes);
@@ -120,13 +127,10 @@ impl<'a> Splitter<'a> {
             let (own, is_own) = (&whole.nodes[node], share.nodes.binary_search(&node).is_ok());
             NodeInfo {
                 name: own.name.clone(),
-                note: if is_own && own.engine.is_some() || own.rows.operator == 0 {
-                    own.note.clone()
-                } else {
-                    "".into()
-                },
+                note: if is_own && own.engine.is_some() { own.note.clone() } else { "".into() },
                 needs: own.needs.iter().filter(|_| is_own).filter_map(|&need| local(need)).collect(),
                 is_sound: own.is_sound,
+                is_guest: !is_own,
                 is_checked_early: self.cut.is_checked_early[node],
                 ..NodeInfo::default()
             }
@@ -144,6 +148,12 @@ impl<'a> Splitter<'a> {
             ..Plan::default()
         };
 
+        for script in scripts {
+            let guest = local(script.node).unwrap_or(0);
+            plan.push(guest, Op::Script(script.statements.clone()), &[], Default::default());
+            let later = share.nodes.iter().filter(|&&node| self.ranks[node] > self.ranks[script.node]);
+            later.filter_map(|&node| local(node)).for_each(|node| plan.nodes[node].needs.push(guest));
+        }
         let mut new_ids = HashMap::default();
         for crossing @ &(id, _) in &taken {
             let node = local(whole.operators[id].node).unwrap_or(0);
@@ -168,17 +178,5 @@ impl<'a> Splitter<'a> {
             new_ids.insert(id, rows);
         }
         plan
-    }
-
-    /// A function's class is written for one engine, so a part declares only those that it may call.
-    fn session_of(&self, share: &Share, engine: Engine) -> Session {
-        let plan = self.plan;
-        let mut session = if plan.engine == engine { &plan.session } else { &plan.other_session }.clone();
-        let may_call = |id: OperatorId, function: &str| {
-            let mut is_call = |part: &Expr| matches!(&part.kind, Kind::Opaque { name, .. } if name == function);
-            matches!(plan.operators[id].op, Op::Script(_)) || self.usage.exprs(plan, id).any(|it| it.has(&mut is_call))
-        };
-        session.functions.retain(|(_, function)| share.operators.iter().any(|&id| may_call(id, &function.name)));
-        session
     }
 }

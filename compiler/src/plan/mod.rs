@@ -114,6 +114,8 @@ pub struct NodeInfo {
     pub is_sound: bool,
     /// `None` for a MapReduce program, and for a Set that holds for all engines.
     pub engine: Option<Engine>,
+    /// Its own work lies in another part. This one only takes its rows, or repeats its settings.
+    pub is_guest: bool,
     /// Nothing in the job can make its source or target right, so that may be checked before all else.
     pub is_checked_early: bool,
     /// As its component lowered it. A rewrite or a cut renumbers the operators.

@@ -240,6 +240,31 @@ proptest! {
     #![proptest_config(crate::properties::config(150))]
 
     #[test]
+    fn a_broken_mixed_workflow_still_has_a_draft(
+        choices in prop::collection::vec((0..9_usize, 0..99_usize, 0..99_usize, any::<bool>()), 2..14),
+        damage in prop::collection::vec((0..99_usize, 0..8_usize), 1..4),
+    ) {
+        let mut nodes = random_nodes(&choices);
+        for (node, way) in damage {
+            let (field, value) = [
+                ("inputs", json!([])),
+                ("inputs", json!(["sales"])),
+                ("after", json!([format!("n{}", choices.len())])),
+                ("location", json!("/in/sales")),
+                ("columns", json!([{ "name": "shop", "type": "map<int,int>" }])),
+                ("kind", json!("set")),
+                ("kind", json!("script")),
+                ("kind", json!("mapReduceJar")),
+            ][way].clone();
+            nodes[format!("n{}", node % choices.len())][field] = value;
+        }
+        let checked = checked(&workflow(nodes));
+        let draft = checked.draft();
+        prop_assert!(draft.origins.iter().all(|it| it.last as usize <= draft.text.lines().count()));
+        prop_assert_eq!(checked.job(true).is_some(), !checked.has_errors());
+    }
+
+    #[test]
     fn rows_are_handed_over_before_they_are_read_and_no_store_passes_its_assert(
         choices in prop::collection::vec((0..9_usize, 0..99_usize, 0..99_usize, any::<bool>()), 1..14),
     ) {

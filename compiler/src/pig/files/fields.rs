@@ -29,11 +29,14 @@ fn parted(text: Term, separator: char, format: &Format) -> [Term; 2] {
     [marked, Term::text("\n")]
 }
 
+fn unless_null(text: Term, format: &Format) -> Term {
+    Term::fill("(#0 == #1 ? (chararray)null : #0)", &[text, Term::text(&format.null)])
+}
+
 /// Null for the null text. A complex value keeps its escapes until it is taken apart.
 fn unescaped(text: Term, data_type: &Type, format: &Format) -> Term {
-    let text = Term::fill("(#0 == #1 ? (chararray)null : #0)", &[text, Term::text(&format.null)]);
     let unescapes = format.unescapes().into_iter().filter(|_| !data_type.is(Family::COMPLEX));
-    unescapes.fold(text, |text, (regex, plain)| replaced(text, &regex, &plain))
+    unescapes.fold(unless_null(text, format), |text, (regex, plain)| replaced(text, &regex, &plain))
 }
 
 impl Row<'_, '_> {
@@ -47,8 +50,12 @@ impl Row<'_, '_> {
     }
 
     /// Null if it is missing or the null text.
-    pub(super) fn field_text(&mut self, fields: &Term, index: usize, data_type: &Type, format: &Format) -> Term {
-        unescaped(part(fields, index), data_type, format)
+    pub(super) fn field_text(&mut self, fields: &Term, column: usize, storage: &Storage) -> Term {
+        let (text, data_type) = (part(fields, column), &storage.schema[column].data_type);
+        match storage.is_staging && !data_type.is(Family::TEXT) {
+            true => unless_null(text, &storage.format),
+            false => unescaped(text, data_type, &storage.format),
+        }
     }
 
     /// A column's value, and for a strict Read the condition under which its text does not fit.
@@ -71,6 +78,11 @@ impl Row<'_, '_> {
         }
         match is_strict {
             true => self.parse_strictly(text, data_type, true),
+            // An engine has written it, so it needs no second look.
+            false if storage.is_staging && data_type.is(Family::MOMENT) => (text, None),
+            false if storage.is_staging && data_type.is(Family::INTEGER | Family::FLOATING | Family::BOOLEAN) => {
+                (text.cast(&latin::type_name(data_type)), None)
+            }
             false if column >= storage.width() => (self.convert(text, &Type::String, data_type), None),
             false => (self.parse_field(text, data_type), None),
         }

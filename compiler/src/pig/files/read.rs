@@ -124,7 +124,7 @@ impl Builder<'_> {
             misfits.push(wrong_count(&mut row, &fields, storage, &place));
         }
         for &column in live.iter().take_while(|&&column| column < storage.width()) {
-            let text = row.field_text(&fields, column, &storage.schema[column].data_type, &storage.format);
+            let text = row.field_text(&fields, column, storage);
             take(&mut row, column, text, &mut misfits);
         }
         row.check(misfits);

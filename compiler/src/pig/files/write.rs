@@ -162,9 +162,8 @@ impl<'a> Builder<'a> {
         row.apply("first", "LIMIT", &[&eco_format!(" {ROWS_SHOWN}")]);
         let keys = if storage.has_dynamic_partitions() { partitions::folders(&mut row, storage) } else { Vec::new() };
         let fields = row.fields_of(Term::fill("(line IS NULL ? '' : line)", &[]), &storage.format);
-        let mut texts: Vec<Term> = (0..storage.width())
-            .map(|column| row.field_text(&fields, column, &Type::String, &storage.format))
-            .collect();
+        let mut texts: Vec<Term> =
+            (0..storage.width()).map(|column| row.field_text(&fields, column, storage)).collect();
         texts.extend(keys.into_iter().map(|folder| partitions::value_of(&mut row, folder)));
         let names = storage.schema[..texts.len()].iter().map(|column| column.name.to_string()).collect();
         let cell = |text| row.need(Need::Encode).form("(#0 IS NULL ? '' : CONCAT('=', Encode(#0, 'UTF-8')))", [text]);
