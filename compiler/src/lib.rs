@@ -14,6 +14,7 @@
 //! # Ok::<(), drover_compiler::LoadError>(())
 //! ```
 
+pub mod assist;
 mod backend;
 mod check;
 pub mod components;
@@ -27,9 +28,9 @@ mod pig;
 pub mod plan;
 mod publishing;
 pub mod spec;
-mod syntax;
+pub mod syntax;
 mod text;
-mod types;
+pub mod types;
 
 use drover_protocol::{JOB_VERSION, Job, Step};
 use ecow::EcoString;

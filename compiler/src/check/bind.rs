@@ -53,6 +53,12 @@ impl<'a> Binder<'a> {
         self.checker.report.add_fixable(self.place_of(span), problem, fix);
     }
 
+    pub fn mention(&mut self, span: Span, declared: &str) {
+        if self.parameter.is_none() {
+            self.checker.report.mention(self.place.at(span), declared);
+        }
+    }
+
     pub fn fail(&mut self, span: Span, problem: Problem, fix: Option<&str>) -> Expr {
         self.report(span, problem, fix);
         Expr::broken()
@@ -70,8 +76,10 @@ impl<'a> Binder<'a> {
             Syntax::Text | Syntax::Texts => self.text_literal(ast),
             Syntax::TypedText(data_type) => self.typed_text(&ast.operands[0], data_type),
             Syntax::Parameter => self.parameter(ast.span),
-            Syntax::Name if let Some(field) = self.item_field(ast.span) => field,
-            Syntax::Name => self.column(&self.name(ast.span), ast.span, 0..self.scope.sides.len(), false),
+            Syntax::Name => match self.item_field(ast.span) {
+                Some(field) => field,
+                None => self.column(&self.name(ast.span), ast.span, 0..self.scope.sides.len(), false),
+            },
             Syntax::Member(name) => self.member(&ast.operands[0], *name),
             Syntax::Star => self.fail(ast.span, Problem::misplaced_star(), None),
             Syntax::Cast(data_type) => self.cast_syntax(ast, data_type),
@@ -183,17 +191,20 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn item_field(&self, name: Span) -> Option<Expr> {
-        self.items.as_ref()?.find(&self.name(name))
+    fn item_field(&mut self, name: Span) -> Option<Expr> {
+        let (field, declared) = self.items.as_ref()?.find(&self.name(name))?;
+        self.mention(name, &declared);
+        Some(field)
     }
 
     /// `qualifier.column` or `struct.field`.
     fn member(&mut self, owner: &Ast, span: Span) -> Expr {
-        let name = self.name(span);
+        let mut name = self.name(span);
         let is_name = owner.syntax == Syntax::Name;
         let is_item_field = is_name && self.item_field(owner.span).is_some();
         if let Some(items) = self.items.as_ref().filter(|items| is_name && items.are_called(&self.name(owner.span))) {
-            if let Some(field) = items.find(&name) {
+            if let Some((field, declared)) = items.find(&name) {
+                self.mention(span, &declared);
                 return field;
             } else if !is_item_field {
                 let (problem, fix) = self.checker.report.unknown_column(&name, items.fields.iter());
@@ -222,8 +233,12 @@ impl<'a> Binder<'a> {
         let field_type = match record {
             Type::Unknown if syntax::is_plain_word(&name) => Type::Unknown,
             Type::Struct(fields) => match fields.iter().find(|(field, _)| syntax::same_name(field, &name)) {
-                Some((_, field)) if is_array => Type::array(field.clone()),
-                Some((_, field)) => field.clone(),
+                Some((declared, field)) => {
+                    self.mention(span, declared);
+                    // A column that takes its name from the field is dyed too.
+                    name.to_mut().extend(declared.ends_with(syntax::DYE).then_some(syntax::DYE));
+                    if is_array { Type::array(field.clone()) } else { field.clone() }
+                }
                 None => {
                     let fix = nearest(&name, fields.iter().map(|(field, _)| field.as_str()));
                     return self.fail(span, Problem::unknown_struct_field(&name, record), fix);

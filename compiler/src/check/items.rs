@@ -28,8 +28,9 @@ impl Items {
         (0..self.fields.len()).map(|index| self.field(index))
     }
 
-    pub fn find(&self, name: &str) -> Option<Expr> {
-        self.fields.find(name).map(|index| self.field(index))
+    /// A field, and its name as it is declared.
+    pub fn find(&self, name: &str) -> Option<(Expr, EcoString)> {
+        self.fields.find(name).map(|index| (self.field(index), self.fields[index].name.clone()))
     }
 
     /// Whether `qualifier.name` means one of the fields.

@@ -53,6 +53,11 @@ pub fn check(document: &Document, options: &Options) -> (Plan, Vec<Diagnostic>) 
     (plan, report.diagnostics)
 }
 
+/// The places that name a column whose name is dyed.
+pub fn mentions(document: &Document) -> Vec<(crate::Path, Option<crate::Span>)> {
+    Checker::run(document, &Options::default(), None).report.mentions
+}
+
 pub struct Checker {
     pub plan: Plan,
     pub report: Report,

@@ -6,6 +6,7 @@ use ecow::EcoString;
 
 use crate::diagnostic::{Diagnostic, Edit, Problem, Severity, Span};
 use crate::document::{Key, Path, Value};
+use crate::syntax::DYE;
 
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -92,6 +93,8 @@ pub struct Report {
     pub is_malformed: bool,
     /// All that is still found in the node follows from a mistake that has been reported.
     pub is_muted: bool,
+    /// The places that name a column whose name is dyed, by their paths from the root.
+    pub mentions: Vec<(Path, Option<Span>)>,
     node: Option<EcoString>,
 }
 
@@ -122,6 +125,13 @@ impl Report {
             span: place.span,
             fix,
         });
+    }
+
+    /// Notes that `place` names the column or field that is declared as `name`.
+    pub fn mention(&mut self, place: Place, name: &str) {
+        if let Some(node) = self.node.as_deref().filter(|_| name.ends_with(DYE)) {
+            self.mentions.push((Path([Path::node(node).0, place.path().0].concat()), place.span));
+        }
     }
 
     /// Whether looking for a fix is still worth its time. Each search reads all candidates.

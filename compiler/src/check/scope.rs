@@ -87,9 +87,14 @@ impl Binder<'_> {
         let output = scope.output(name).filter(|_| !is_qualified && !self.is_in_aggregate);
         match (matches.next(), matches.next(), output) {
             (first, _, Some(output)) if first.is_none() || scope.outputs.is_some_and(|(.., wins)| wins) => {
+                let outputs = scope.outputs.into_iter().filter_map(|(schema, ..)| schema.get(schema.find(name)?));
+                outputs.for_each(|own| self.mention(span, &own.name));
                 output.clone()
             }
-            (Some((side, index)), None, _) => scope.column(side, index),
+            (Some((side, index)), None, _) => {
+                self.mention(span, &scope.sides[side].1.schema[index].name);
+                scope.column(side, index)
+            }
             (Some(_), Some(_), _) => self.ambiguous(name, span),
             (None, ..) if sides.clone().any(|side| found(side).is_some()) => {
                 self.fail(span, Problem::right_side_of_semi_join(name, scope.sides[1].0), None)

@@ -5,10 +5,10 @@ use std::ops::Range;
 use ecow::{EcoString, eco_format};
 
 use crate::check::{Node, Place, Rest, Scope};
-use crate::diagnostic::{Edit, Problem};
+use crate::diagnostic::{Edit, Problem, Span};
 use crate::plan::{Expr, Kind, Schema};
 use crate::spec::{Field, Shape};
-use crate::syntax::{same_name, unquote_name};
+use crate::syntax::{DYE, same_name, unquote_name};
 use crate::types::{Type, coercion};
 use crate::{Column, limits};
 
@@ -58,7 +58,14 @@ impl<'a> Columns<'a> {
             let data_type = node.data_type(item.get("type"));
             match item.get("name").text() {
                 Some(name) => {
-                    self.add(unquote_name(name.trim()).as_ref().into(), Expr::leaf(Kind::Null, data_type), item)
+                    let mut name = EcoString::from(unquote_name(name.trim()));
+                    // A declared column is the input's of that name.
+                    let taken = node.inputs.iter().filter_map(|(_, input)| input.columns().get(input.find(&name)?));
+                    if let Some(dyed) = taken.clone().find(|column| column.name.ends_with(DYE)) {
+                        node.report().mention(item.get("name"), &dyed.name);
+                        name = dyed.name.clone();
+                    }
+                    self.add(name, Expr::leaf(Kind::Null, data_type), item)
                 }
                 None => self.rest = Rest::Lost,
             }
@@ -164,6 +171,9 @@ impl<'a> Columns<'a> {
                 })
             };
             let dropped = (0..is_kept.len()).filter(is_named).map(|index| is_kept[index] = false).count();
+            let name = Span::new(qualified.as_ref().and(typed.find('.')).map_or(0, |dot| dot + 1)..typed.len());
+            let named = (0..is_kept.len()).filter(is_named).map(|index| &covered.list[index].name);
+            named.for_each(|own| node.report().mention(qualified.as_ref().map_or(place, |_| place.at(name)), own));
             if dropped == 0 && covered.rest == Rest::None {
                 report_unknown(node, place, &typed, &covered.list);
             }

@@ -13,9 +13,11 @@ mod types;
 mod window;
 
 pub use ast::{Ast, Comparison, IntervalUnit, Operator, Precedence, Syntax, Truth};
+pub use cursor::Cursor;
 pub use expression::parse_expression;
+pub use lexer::Token;
 pub use names::{
-    folded, is_class_name, is_plain_word, needs_quotes, quote_name, rename_qualifier, same_name, unquote_name,
+    DYE, folded, is_class_name, is_plain_word, needs_quotes, quote_name, rename_qualifier, same_name, unquote_name,
 };
 pub use query::{Clauses, Query};
 pub use types::parse_type;

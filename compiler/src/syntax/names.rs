@@ -54,14 +54,19 @@ pub fn unquote_name(spelling: &str) -> Cow<'_, str> {
     }
 }
 
+/// A character that Unicode keeps for a program's own use. At the end of a column's name it makes no difference, as
+/// letter case makes none. So a check shows where that one column goes: see [`crate::assist::ColumnRename`].
+pub const DYE: char = '\u{fdd0}';
+
 /// The name in lower case, which is how Hive compares names.
 pub fn folded(name: &str) -> Cow<'_, str> {
     let is_lower = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
-    if is_lower { name.into() } else { name.to_lowercase().into() }
+    if is_lower { name.into() } else { name.trim_end_matches(DYE).to_lowercase().into() }
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {
-    a.eq_ignore_ascii_case(b) || (!a.is_ascii() && !b.is_ascii() && folded(a) == folded(b))
+    let is_foldable = || !a.is_ascii() && !b.is_ascii() || a.ends_with(DYE) || b.ends_with(DYE);
+    a.eq_ignore_ascii_case(b) || is_foldable() && folded(a) == folded(b)
 }
 
 /// `expression` with each `old.` that begins a name turned into `new.`. It need not be free of mistakes.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use ecow::{EcoString, eco_format};
 use serde::{Serialize, Serializer};
 
-use crate::syntax::{folded, is_plain_word, quote_name};
+use crate::syntax::{is_plain_word, quote_name};
 use crate::{Column, limits};
 
 pub const MAX_PRECISION: u8 = 38;
@@ -141,7 +141,7 @@ impl Type {
     }
 
     /// Whether it is known to be of `family`.
-    pub(crate) fn is(&self, family: Family) -> bool {
+    pub fn is(&self, family: Family) -> bool {
         let own = match self {
             Self::Unknown | Self::Void => return false,
             Self::Boolean => Family::BOOLEAN,
@@ -172,7 +172,7 @@ impl Type {
 
     /// An array of structs of these columns.
     pub(crate) fn bag(columns: &[Column]) -> Self {
-        Self::array(Self::record(columns.iter().map(|it| (folded(&it.name).into(), it.data_type.clone()))))
+        Self::array(Self::record(columns.iter().map(|it| (it.name.to_lowercase(), it.data_type.clone()))))
     }
 
     /// What a script calls a field. A column of any name can become one, and Hive's types have only plain words.
@@ -188,7 +188,7 @@ impl Type {
     }
 
     /// The fields of the items of a bag. Any other type has none.
-    pub(crate) fn item_fields(&self) -> &[(EcoString, Self)] {
+    pub fn item_fields(&self) -> &[(EcoString, Self)] {
         match self {
             Self::Array(item) if let Self::Struct(fields) = &**item => fields,
             _ => &[],
@@ -196,7 +196,7 @@ impl Type {
     }
 
     /// The types directly inside a complex one.
-    pub(crate) fn parts(&self) -> Vec<&Self> {
+    pub fn parts(&self) -> Vec<&Self> {
         match self {
             Self::Array(item) => vec![item],
             Self::Map(entry) => vec![&entry.0, &entry.1],
@@ -206,7 +206,7 @@ impl Type {
     }
 
     /// Whether `test` holds for this type or one inside it.
-    pub(crate) fn holds(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
+    pub fn holds(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
         test(self) || self.parts().into_iter().any(|part| part.holds(test))
     }
 

@@ -1,5 +1,6 @@
 //! The compiler by itself. `tests/engines` runs what it makes on real engines.
 
+mod assist;
 mod bags;
 mod diagnostics;
 mod documents;

@@ -22,7 +22,7 @@ pub fn config(cases: u32) -> Config {
 }
 
 /// Bits of HiveQL, in no order.
-fn soup() -> impl Strategy<Value = String> {
+pub fn soup() -> impl Strategy<Value = String> {
     let bits = r#"id shop amount item day tags sales . * ( ) [ ] , ' " ` \ \u 1 0 1.5 99999999999999999999 1e999 2Y 'a' '%' ${least} ${open} ${test} ${ $ } 好 😀 （ -- /*
         NULL true + - / % = < <=> || AND OR NOT IS IN BETWEEN LIKE RLIKE DIV CASE WHEN THEN ELSE END CAST( AS int decimal( array< > DATE INTERVAL DAY TO
         SELECT (SELECT ARRAY(SELECT LIMIT DISTINCT FROM WITHIN GROUP ORDER BY trim( extract( floor( count( sum( percentile_cont( struct( named_struct( map( round( if(
