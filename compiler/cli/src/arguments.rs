@@ -8,7 +8,7 @@ use crate::infer::Infer;
 use crate::output::{Outcome, WRONG_CALL, fail};
 use crate::run::{RunOptions, SandboxCommand};
 
-const FLOW: &str = "A workflow file, `-` for standard input, or a share link";
+pub const FLOW: &str = "A workflow file, `-` for standard input, or a share link";
 
 /// Checks, compiles and runs Drover workflows
 #[derive(clap::Parser)]
@@ -70,6 +70,10 @@ pub enum Command {
         #[command(flatten)]
         range: Range,
     },
+    /// Print a node's rows, computed from local files with no engine
+    Preview(crate::preview::Arguments),
+    /// Check workflows against their saved samples and expected rows, with no engine
+    Test(crate::preview::test::Arguments),
     /// Print a link that opens a workflow in the editor
     Link {
         #[arg(help = FLOW)]

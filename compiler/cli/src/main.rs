@@ -7,6 +7,7 @@ mod diagnostics;
 mod flow;
 mod infer;
 mod output;
+mod preview;
 mod run;
 
 use std::fmt::Display;
@@ -33,6 +34,8 @@ fn main() -> ExitCode {
         Command::Run { flow, show, binding, options, json, range } => {
             run(&flow, show, &binding, &options, &range, json.on)
         }
+        Command::Preview(arguments) => preview::preview(&arguments),
+        Command::Test(arguments) => preview::test::test(&arguments),
         Command::Link { flow, editor, json } => link(&flow, &editor, json.on),
         Command::Fmt { flows, write, check, json } => each(&flows, |flow| format(flow, write, check, json.on)),
         Command::Infer(arguments) => infer::infer(&arguments),

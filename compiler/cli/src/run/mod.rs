@@ -3,7 +3,7 @@
 mod files;
 mod local;
 mod report;
-mod table;
+pub mod table;
 
 use std::collections::BTreeMap;
 use std::path::Path;

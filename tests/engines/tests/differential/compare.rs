@@ -20,31 +20,35 @@ pub fn difference(case: &Case, hive: &Outcome, pig: &Outcome) -> Option<String> 
     let is_settled = |store: &&Node| {
         hive.guard.is_none() || hive.published.contains(&store.name) == pig.published.contains(&store.name)
     };
-    let of_store = |store: &Node| of_rows(case, store, &hive.rows[&store.name], &pig.rows[&store.name]);
+    let of_store = |store: &Node| of_rows(case, store, &hive.rows[&store.name], &pig.rows[&store.name], "Pig");
     case.of_kind("store").filter(is_settled).find_map(of_store)
 }
 
-fn of_rows(case: &Case, store: &Node, hive: &[Row], pig: &[Row]) -> Option<String> {
+/// `whose` names the source of the `other` rows.
+pub fn of_rows(case: &Case, store: &Node, hive: &[Row], other: &[Row], whose: &str) -> Option<String> {
     let names: Vec<String> = case.check().columns(&store.name).iter().map(|it| it.name.to_string()).collect();
     let domain = |index: usize| names.get(index).and_then(|name| Domain::of(name));
     let is_same = |a: &Row, b: &Row| {
         a.len() == b.len() && a.iter().zip(b).enumerate().all(|(index, (a, b))| is_same_field(domain(index), a, b))
     };
-    if let Some(rows) = unmatched(hive.to_vec(), pig.to_vec(), is_same) {
+    if let Some(rows) = unmatched(hive.to_vec(), other.to_vec(), is_same) {
         let of_column = |(index, name): (usize, &String)| {
             let values = |rows: &[Row]| rows.iter().filter_map(|row| row.get(index).cloned()).collect();
-            let values = unmatched(values(hive), values(pig), |a, b| is_same_field(domain(index), a, b))?;
+            let values = unmatched(values(hive), values(other), |a, b| is_same_field(domain(index), a, b))?;
             Some(format!("\n{name} = {}{values}", definition(case, name)))
         };
-        let columns = names.iter().enumerate().filter_map(of_column).filter(|_| hive.len() == pig.len());
+        let columns = names.iter().enumerate().filter_map(of_column).filter(|_| hive.len() == other.len());
         let columns: String = columns.take(SHOWN).collect();
         let details = if columns.is_empty() { format!("\n{names:?}{rows}") } else { columns };
-        return Some(format!("{} has {} rows on Hive and {} on Pig{details}", store.name, hive.len(), pig.len()));
+        return Some(format!("{} has {} rows on Hive and {} on {whose}{details}", store.name, hive.len(), other.len()));
     }
     // Where new files sort among earlier ones is left open.
     let is_ordered = case.is_ordered(&store.inputs[0]) && store.fields["mode"] != "append";
-    let row = hive.iter().zip(pig).position(|(a, b)| !is_same(a, b)).filter(|_| is_ordered)?;
-    Some(format!("{} is in another order. Row {row} is\n  Hive {:?}\n  Pig  {:?}", store.name, hive[row], pig[row]))
+    let row = hive.iter().zip(other).position(|(a, b)| !is_same(a, b)).filter(|_| is_ordered)?;
+    Some(format!(
+        "{} is in another order. Row {row} is\n  Hive {:?}\n  {whose} {:?}",
+        store.name, hive[row], other[row]
+    ))
 }
 
 fn is_same_field(domain: Option<Domain>, a: &str, b: &str) -> bool {
@@ -59,15 +63,15 @@ fn is_same_field(domain: Option<Domain>, a: &str, b: &str) -> bool {
 /// Pairs the items off, and shows some that are left over.
 fn unmatched<T: Ord + std::fmt::Debug>(
     mut hive: Vec<T>,
-    mut pig: Vec<T>,
+    mut other: Vec<T>,
     is_same: impl Fn(&T, &T) -> bool,
 ) -> Option<String> {
     hive.sort();
-    pig.sort();
-    hive.retain(|item| pig.iter().position(|other| is_same(item, other)).map(|index| pig.remove(index)).is_none());
+    other.sort();
+    hive.retain(|item| other.iter().position(|it| is_same(item, it)).map(|index| other.remove(index)).is_none());
     hive.truncate(SHOWN);
-    pig.truncate(SHOWN);
-    (hive.len() + pig.len() > 0).then(|| format!("\n  only Hive {hive:?}\n  only Pig  {pig:?}"))
+    other.truncate(SHOWN);
+    (hive.len() + other.len() > 0).then(|| format!("\n  only Hive {hive:?}\n  not Hive  {other:?}"))
 }
 
 /// The expression that first gives a column.
@@ -91,5 +95,5 @@ fn only_an_approximate_number_has_a_tolerance() {
 #[test]
 fn repeated_rows_count() {
     assert_eq!(unmatched(vec![1, 2, 2], vec![2, 1, 2], i32::eq), None);
-    assert_eq!(unmatched(vec![1, 2, 2], vec![2, 1, 1], i32::eq).unwrap(), "\n  only Hive [2]\n  only Pig  [1]");
+    assert_eq!(unmatched(vec![1, 2, 2], vec![2, 1, 1], i32::eq).unwrap(), "\n  only Hive [2]\n  not Hive  [1]");
 }

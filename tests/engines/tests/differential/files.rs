@@ -46,6 +46,19 @@ impl<'a> Format<'a> {
         text.chars().map(escaped).collect()
     }
 
+    /// What a field says.
+    pub fn value(&self, field: &str) -> Option<String> {
+        if let Some(quoted) = field.strip_prefix('"').filter(|_| self.is_csv) {
+            return Some(quoted[..quoted.len() - 1].replace("\"\"", "\""));
+        }
+        let mut rest = field.chars();
+        let next = || match rest.next()? {
+            c if Some(c) != self.escape => Some(c),
+            _ => rest.next().map(|c| [('n', '\n'), ('r', '\r')].iter().find(|it| it.0 == c).map_or(c, |it| it.1)),
+        };
+        (field != self.null).then(|| std::iter::from_fn(next).collect())
+    }
+
     /// The fields of a line, as they are spelled.
     pub fn split(&self, line: &str) -> Vec<String> {
         let (mut is_escaped, mut is_quoted) = (false, false);

@@ -1,11 +1,12 @@
-//! Random workflows store the same rows on real Hive and real Pig. `cargo build -p drover-gateway` must have run.
+//! Random workflows store the same rows on real Hive and real Pig, and their preview has those rows.
+//! `cargo build -p drover-gateway` must have run.
 //!
 //! | Variable | Meaning |
 //! |---|---|
 //! | `DROVER_SEED` | The first seed. A workflow depends on nothing but its own |
 //! | `DROVER_COUNT` | How many seeds. `DROVER_THOROUGH=1` makes it 1,000 |
 //! | `DROVER_SHRINK` | The most runs that go into shrinking one fault |
-//! | `DROVER_HIVE_ONLY=1` | Leaves Pig out, to have Hive's outcomes remembered ahead of time |
+//! | `DROVER_HIVE_ONLY=1` | Leaves Pig out. Hive's outcomes are remembered, so a second run takes only the preview's time |
 
 mod case;
 mod compare;
@@ -15,6 +16,7 @@ mod files;
 mod generate;
 mod memory;
 mod outcome;
+mod preview;
 mod shrink;
 mod verdict;
 
@@ -56,7 +58,11 @@ fn both_engines_store_the_same_rows() {
 
 fn report(seed: u64, case: Case, verdict: Verdict) {
     let runs = number_in("DROVER_SHRINK").unwrap_or(40);
-    let judge = if verdict.kind == Kind::Error(Engine::Hive) { verdict::on_hive } else { verdict::on_both };
+    let judge = if matches!(verdict.kind, Kind::Error(Engine::Hive) | Kind::WrongPreview) {
+        verdict::on_hive
+    } else {
+        verdict::on_both
+    };
     let (case, verdict) = shrink::shrink(case, verdict, runs, judge);
     if runs > 0 {
         println!("Shrunk to: {}\n{}", verdict.details, case.document(".").to_json());

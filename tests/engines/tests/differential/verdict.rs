@@ -6,13 +6,14 @@ use drover_engine_tests::Engine;
 
 use crate::case::Case;
 use crate::outcome::{self, Outcome};
-use crate::{compare, memory};
+use crate::{compare, memory, preview};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Same,
     RefusedForPig,
     Mismatch,
+    WrongPreview,
     Error(Engine),
     /// Hive got through it, and Pig was not asked.
     RanOnHive,
@@ -25,28 +26,34 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn is_fault(&self) -> bool {
-        matches!(self.kind, Kind::Mismatch | Kind::Error(_))
+        matches!(self.kind, Kind::Mismatch | Kind::WrongPreview | Kind::Error(_))
     }
 
     /// Whether `other` may have the same cause. Of an error, only the first letters are free of names and values.
     pub fn is_like(&self, other: &Self) -> bool {
         let start = |it: &Self| it.details.chars().filter(char::is_ascii_alphabetic).take(16).collect::<String>();
-        self.kind == other.kind && (self.kind == Kind::Mismatch || start(self) == start(other))
+        self.kind == other.kind && (!matches!(self.kind, Kind::Error(_)) || start(self) == start(other))
     }
 }
 
 pub fn on_hive(case: &Case) -> Verdict {
-    settled(Engine::Hive, || Ok(Verdict { kind: Kind::RanOnHive, details: summary(&memory::hive_outcome(case)?) }))
+    settled(Engine::Hive, || Ok(Verdict { kind: Kind::RanOnHive, details: summary(&as_previewed(case)?) }))
 }
 
 pub fn on_both(case: &Case) -> Verdict {
     settled(Engine::Pig, || {
-        let (pig, hive) = (outcome::run(case, Engine::Pig)?, memory::hive_outcome(case)?);
+        let (hive, pig) = (as_previewed(case)?, outcome::run(case, Engine::Pig)?);
         Ok(match compare::difference(case, &hive, &pig) {
             Some(details) => Verdict { kind: Kind::Mismatch, details },
             None => Verdict { kind: Kind::Same, details: summary(&hive) },
         })
     })
+}
+
+/// Hive's outcome, if the preview agrees with it.
+fn as_previewed(case: &Case) -> Result<Outcome, Verdict> {
+    let hive = memory::hive_outcome(case)?;
+    preview::difference(case, &hive).map_or(Ok(hive), |details| Err(Verdict { kind: Kind::WrongPreview, details }))
 }
 
 /// A panic counts as an error of the `suspect`, so that the cases after it still run.

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::expressions::{Group, SAMPLES, check_alone, groups, nested_arithmetic, nodes};
 
 /// For each expression, its values by `id`.
-fn columns(mut rows: Rows, count: usize) -> Vec<Vec<Option<String>>> {
+pub fn columns(mut rows: Rows, count: usize) -> Vec<Vec<Option<String>>> {
     rows.sort();
     (1..=count).map(|column| rows.iter().map(|row| row[column].clone()).collect()).collect()
 }
