@@ -1,8 +1,8 @@
-//! Drover's gateway: takes compiled jobs over HTTP, runs them on Hive or Pig, and streams what happens.
+//! Drover's gateway: takes compiled jobs over HTTP, runs them on Hive, Pig and Hadoop, and streams what happens.
 //!
 //! `http` takes the calls, `jobs` queues and runs the jobs, `hive` speaks to HiveServer2, `pig` runs scripts,
-//! `uploads` keeps the users' jars, and `sandbox` supplies both engines where the user has none. Nothing here knows
-//! what a workflow is.
+//! `mapreduce` builds and runs programs on `hadoop`, `uploads` keeps the users' jars, and `sandbox` supplies the
+//! engines where the user has none. Nothing here knows what a workflow is.
 
 mod cluster;
 mod engines;

@@ -14,7 +14,7 @@ use crate::tether::find_program;
 const FILE: &str = "classes.jsa";
 
 impl MapReduce {
-    /// It is what a word count with Hadoop's own classes leaves. A JVM does without one that is missing or does not fit.
+    /// A word count with Hadoop's own classes leaves it. A JVM does without one that is missing or does not fit.
     pub(super) async fn archive(&self, listener: Listener<'_>) -> Result<PathBuf> {
         let jar = self.own_jar(listener).await?;
         let java = find_program(&tool("java")).and_then(|java| java.metadata().ok()?.modified().ok());

@@ -41,11 +41,8 @@ impl MapReduce {
         match &program.code {
             Code::Java { sources, mapper, combiner, reducer } => {
                 check_size(sources)?;
-                request
-                    .pairs("source", sources)
-                    .add("mapper", mapper)
-                    .all("combiner", combiner)
-                    .all("reducer", reducer);
+                request.pairs("source", sources);
+                request.add("mapper", mapper).all("combiner", combiner).all("reducer", reducer);
             }
             Code::Jar { jar, main_class } => {
                 jars.insert(0, (own, jar));
@@ -81,7 +78,7 @@ impl MapReduce {
         }
         match reply {
             Reply::Answered(builder, answer) => {
-                *idle = Some(builder);
+                *idle = Some(*builder).filter(|builder| !builder.is_worn());
                 answer
             }
             Reply::Lost(fault) => Err(fault),

@@ -19,11 +19,15 @@ pub const JVM_OPTIONS: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOf
 /// At a site, these could clash with the site's own choice, and the JVM would not start.
 pub const SANDBOX_JVM_OPTIONS: [&str; 2] = ["-Xmx1g", "-XX:+UseSerialGC"];
 
+/// The compiler keeps a little of each build, so no JVM is kept for ever.
+const BUILDS_PER_JVM: usize = 1000;
+
 /// Runs `Builder.java`.
 pub struct Builder {
     _process: Tethered,
     /// Both its outputs, and the way to ask.
     socket: BufReader<UnixStream>,
+    builds: usize,
 }
 
 /// The binary names of the classes to run, by their keys in a request.
@@ -31,7 +35,7 @@ pub type Answer = Result<BTreeMap<String, String>, Fault>;
 
 pub enum Reply {
     /// It can be asked again.
-    Answered(Builder, Answer),
+    Answered(Box<Builder>, Answer),
     /// It died over the request, or was killed.
     Lost(Fault),
     /// It is gone without a word, and may have been before it was asked.
@@ -46,9 +50,13 @@ impl Builder {
         let process = Tethered::spawn(&mut command).context("cannot start Java")?;
         // With its copies of the socket, a write to a JVM that is gone would wait for ever.
         drop(command);
-        let mut builder = Self { _process: process, socket: BufReader::new(UnixStream::from_std(socket)?) };
+        let mut builder = Self { _process: process, socket: BufReader::new(UnixStream::from_std(socket)?), builds: 0 };
         builder.send(setup).await;
         Ok(builder)
+    }
+
+    pub fn is_worn(&self) -> bool {
+        self.builds >= BUILDS_PER_JVM
     }
 
     /// A build that is given up takes the JVM with it.
@@ -63,13 +71,14 @@ impl Builder {
     }
 
     async fn ask(mut self, request: &Request, listener: Listener<'_>) -> Reply {
+        self.builds += 1;
         self.send(request).await;
         let (mut printed, mut is_silent) = (Printed::default(), true);
         while let Some(heard) = message::read(&mut self.socket).await {
             is_silent = false;
             match heard {
-                Ok(Message::Built(classes)) => return Reply::Answered(self, Ok(classes)),
-                Ok(Message::Failed(fault)) => return Reply::Answered(self, Err(fault)),
+                Ok(Message::Built(classes)) => return Reply::Answered(self.into(), Ok(classes)),
+                Ok(Message::Failed(fault)) => return Reply::Answered(self.into(), Err(fault)),
                 Ok(Message::News(news)) => listener(news),
                 Ok(Message::Ended { .. } | Message::Stopped(_)) => (),
                 Err(line) => drop(printed.add(&line)),

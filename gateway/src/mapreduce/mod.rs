@@ -64,7 +64,7 @@ const CLASSES: Classes = Classes {
         java!("Submissions.java"),
         ("drover-provider", "drover.mapreduce.Submissions"),
         // Only the sandbox's settings name these.
-        ("PigFileSystem.java", include_str!("../../sandbox/PigFileSystem.java")),
+        ("BareFileSystem.java", include_str!("../../sandbox/BareFileSystem.java")),
         ("WithoutShell.java", include_str!("../../sandbox/WithoutShell.java")),
         ("drover-log4j.properties", include_str!("../../sandbox/hadoop-log4j.properties")),
     ],

@@ -63,8 +63,8 @@ const HIVE_ADDITIONS: Classes = Classes {
 };
 const PIG_ADDITIONS: Classes = Classes {
     files: &[
+        embed!("BareFileSystem.java"),
         embed!("OneJobAtATime.java"),
-        embed!("PigFileSystem.java"),
         embed!("WarmPig.java"),
         embed!("WithoutShell.java"),
         ("META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider", "drover.OneJobAtATime"),

@@ -17,7 +17,9 @@ final class Causes {
   private static final Pattern MISSING = Pattern.compile(
     "(?:ClassNotFoundException|NoClassDefFoundError): (?:Class )?([\\w$./]+)(?: not found)?$"
   );
-  private static final Pattern TIMED_OUT = Pattern.compile("Timed out after (\\d+) secs");
+  private static final Pattern TIMED_OUT = Pattern.compile(
+    "(?:Timed out after|task timeout set:) (\\d+)(?: secs|s, taskTimedOut: true)"
+  );
   private static final Pattern MEMORY = Pattern.compile(
     "Java heap space|GC overhead limit exceeded|beyond .{0,20}memory limit"
   );
@@ -33,7 +35,9 @@ final class Causes {
       String place = place(exception, isOwn);
       if (!place.isEmpty()) {
         String words = words(exception);
-        return place + (words.contains(innermost) ? words : words + ", caused by " + innermost);
+        return (
+          place + (words.contains(innermost.replaceFirst("^\\w+: ", "")) ? words : words + ", caused by " + innermost)
+        );
       }
     }
     return innermost;

@@ -157,7 +157,9 @@ final class Follower {
     } catch (IOException | InterruptedException unknown) {
       trace = null;
     }
-    trace = trace != null ? trace : status.getFailureInfo();
+    if (trace == null) {
+      trace = isLocal ? "Hadoop gives no reason why " + this + " failed" : status.getFailureInfo();
+    }
     Gateway.fail(Causes.explain(trace, program::owns), this + " failed: " + trace);
   }
 

@@ -32,7 +32,7 @@ final class Jars {
     }
   }
 
-  /** Unlike reflection, this also answers for a class that cannot be loaded. The format is chapter 4 of the JVM's specification. */
+  /** Unlike reflection, this answers for a class that cannot be loaded too. See chapter 4 of the JVM specification. */
   static boolean declaresMain(InputStream classFile) {
     try (DataInputStream in = new DataInputStream(new BufferedInputStream(classFile))) {
       IOUtils.skipFully(in, 8);

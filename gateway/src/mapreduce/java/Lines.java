@@ -17,8 +17,8 @@ import org.apache.hadoop.mapred.TextInputFormat;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 
 /**
- * TextInputFormat for exactly as many maps as are wanted. Mappers cast their split to FileSplit, so each split is a plain
- * one, and the pieces of further files that its map reads after it are noted in the job's settings.
+ * TextInputFormat for exactly as many maps as are wanted. Mappers cast their split to FileSplit, so each split is a
+ * plain one, and the pieces of further files that its map reads after it are noted in the job's settings.
  */
 public class Lines extends TextInputFormat {
 

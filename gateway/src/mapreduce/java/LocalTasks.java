@@ -14,6 +14,7 @@ import org.apache.log4j.spi.LoggingEvent;
 final class LocalTasks extends AppenderSkeleton {
 
   private static final CountDownLatch TRACED = new CountDownLatch(1);
+  private static final String TASK_CLASSES = "org\\.apache\\.hadoop\\.mapred\\.(Map|Reduce)Task.*";
   private static final int TRACE_SECONDS = 10;
   private static volatile String trace;
   /** Whether the job's state tells of that failure. */
@@ -71,8 +72,7 @@ final class LocalTasks extends AppenderSkeleton {
   }
 
   static boolean isTask(StackTraceElement[] frames) {
-    return Arrays.stream(frames).anyMatch(it -> it.getClassName().matches("org.apache.hadoop.mapred.(Map|Reduce)Task.*")
-    );
+    return Arrays.stream(frames).anyMatch(it -> it.getClassName().matches(TASK_CLASSES));
   }
 
   /** Where in the program a task is now. */

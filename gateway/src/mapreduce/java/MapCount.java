@@ -16,7 +16,7 @@ import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.TextInputFormat;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** Gives a job the maps that the step asks for. Hadoop's own setting for that is ignored by one API, and a hint to the other. */
+/** Gives a job the maps that the step asks for. Hadoop's own setting for that is a hint at best. */
 final class MapCount {
 
   private MapCount() {}
