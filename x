@@ -108,7 +108,7 @@ need_chromium() {
 }
 
 need_ip() {
-  provide ip 'has ip' '' 'from_debian iproute2' 'install ip (Debian: iproute2), which sets up the network of the test cluster'
+  provide ip 'has ip' '' 'from_debian iproute2' 'install ip (Debian: iproute2)'
 }
 
 need_shell_linters() {
@@ -187,7 +187,8 @@ test_browser() {
 test_cluster() {
   prepare_sandbox
   need_ip
-  tests/engines/cluster/run.sh "$cache/cluster" cargo test --offline --workspace --test cluster -- --ignored --test-threads 2
+  tests/engines/cluster/run.sh "$cache/cluster" \
+    cargo test --offline --workspace --test cluster -- --ignored --test-threads 2
 }
 
 test_older() {
@@ -210,7 +211,7 @@ x_lint() {
   npm run lint
   cargo fmt --all --check
   cargo clippy --locked --workspace --all-targets -- -D warnings
-  cargo clippy --locked --package drover-ui --package drover-wasm --target $wasm -- -D warnings
+  cargo clippy --locked --package drover-ui --package drover-wasm --package drover-worker --target $wasm -- -D warnings
 }
 
 x_bench() {

@@ -94,7 +94,7 @@ pub enum Event {
         step: usize,
         job: JobReport,
     },
-    /// It replaces any earlier one with the same id.
+    /// It replaces the step's earlier one with the same id. The steps of a lane on Hive may share one.
     Application {
         step: usize,
         application: Application,

@@ -10,11 +10,14 @@ import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.Reader;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsShell;
@@ -44,6 +47,9 @@ public class ClusterClient {
   };
   private static final EnumSet<YarnApplicationState> ENDED =
       EnumSet.of(YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
+  private static final OutputStream LOG = System.err;
+  /** Where a thread's standard error goes. Hadoop's shell gives its reasons nowhere else. */
+  private static final ThreadLocal<OutputStream> ERRORS = ThreadLocal.withInitial(() -> LOG);
 
   private final Configuration conf = new YarnConfiguration(new JobConf());
   /** The jobs that run: each one's tag, and the ids of its applications that may lack it. */
@@ -53,13 +59,20 @@ public class ClusterClient {
   public static void main(String[] settings) throws Exception {
     PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
     System.setOut(System.err);
+    System.setErr(new PrintStream(new OutputStream() {
+      @Override
+      public void write(int octet) throws IOException {
+        ERRORS.get().write(octet);
+      }
+    }, true, "UTF-8"));
     ClusterClient client = new ClusterClient();
     for (String[] some : Arrays.asList(IMPATIENCE, settings)) {
       Arrays.stream(some).map(setting -> setting.split("=", 2)).forEach(pair -> client.conf.set(pair[0], pair[1]));
     }
     ExecutorService threads = Executors.newCachedThreadPool();
+    Reader socket = new InputStreamReader(new FileInputStream(FileDescriptor.out), UTF_8);
     try {
-      BufferedReader questions = new BufferedReader(new InputStreamReader(new FileInputStream(FileDescriptor.out), UTF_8));
+      BufferedReader questions = new BufferedReader(socket);
       for (String line; (line = questions.readLine()) != null; ) {
         String[] words = line.split("\t", -1);
         // Here, so that it keeps its order with `forget`.
@@ -73,7 +86,7 @@ public class ClusterClient {
     }
   }
 
-  private String reply(String[] words) {
+  private String reply(String... words) {
     try {
       return object("Ok", answer(words[1], Arrays.copyOfRange(words, 2, words.length)));
     } catch (Throwable error) {
@@ -88,7 +101,7 @@ public class ClusterClient {
         boolean hasYarn = "yarn".equals(conf.get("mapreduce.framework.name"));
         return object("hasYarn", hasYarn, "fileSystem", quote(FileSystem.getDefaultUri(conf).toString()));
       case "applications":
-        return find(words[0], words[1] + "," + words[2]).stream().map(ClusterClient::describe).collect(joining(",", "[", "]"));
+        return array(find(words[0], words[1] + "," + words[2]).stream().map(ClusterClient::describe));
       case "failedTask":
         FailedTask found = new FailedTask(conf, yarn(), ApplicationId.fromString(words[0]), words[1]);
         return object("task", quote(found.name), "trace", quote(found.trace), "log", quote(found.log));
@@ -98,8 +111,10 @@ public class ClusterClient {
       case "fs":
         fs(words);
         return "null";
-      default:
+      case "forget":
         return "null";
+      default:
+        throw new IllegalArgumentException(question);
     }
   }
 
@@ -119,8 +134,9 @@ public class ClusterClient {
       if (report.getApplicationTags().contains(tag)) found.put(report.getApplicationId().toString(), report);
     }
     for (String id : ids.split(",")) {
+      if (id.isEmpty() || found.containsKey(id)) continue;
       try {
-        if (!id.isEmpty() && !found.containsKey(id)) found.put(id, yarn().getApplicationReport(ApplicationId.fromString(id)));
+        found.put(id, yarn().getApplicationReport(ApplicationId.fromString(id)));
       } catch (ApplicationNotFoundException forgotten) {
         // It does not run.
       }
@@ -134,7 +150,8 @@ public class ClusterClient {
       for (Map.Entry<String, String> job : jobs.entrySet()) {
         try {
           for (ApplicationReport report : find(job.getKey(), job.getValue())) {
-            if (!ENDED.contains(report.getYarnApplicationState())) reply(("\tkill\t" + report.getApplicationId()).split("\t"));
+            // A refusal is only a reply, so it spares none of the others.
+            if (isLive(report)) reply("", "kill", report.getApplicationId().toString());
           }
         } catch (Exception error) {
           // Nobody is left to tell.
@@ -144,20 +161,16 @@ public class ClusterClient {
     }
   }
 
-  /** Hadoop's shell gives its reasons only on standard error. */
   private void fs(String[] arguments) throws Exception {
-    synchronized (FsShell.class) {
-      PrintStream log = System.err;
-      ByteArrayOutputStream said = new ByteArrayOutputStream();
-      System.setErr(new PrintStream(said, true, "UTF-8"));
-      try {
-        if (new FsShell(conf).run(arguments) != 0) {
-          String name = arguments[0].substring(1) + ": ", text = said.toString("UTF-8");
-          throw new IOException(text.contains(name) ? text.substring(text.indexOf(name)) : name + text);
-        }
-      } finally {
-        System.setErr(log);
+    ByteArrayOutputStream said = new ByteArrayOutputStream();
+    ERRORS.set(said);
+    try {
+      if (new FsShell(new Configuration(conf)).run(arguments) != 0) {
+        String name = arguments[0].substring(1) + ": ", text = said.toString("UTF-8");
+        throw new IOException(text.contains(name) ? text.substring(text.indexOf(name)) : name + text);
       }
+    } finally {
+      ERRORS.remove();
     }
   }
 
@@ -172,15 +185,19 @@ public class ClusterClient {
         "url", url != null && url.matches("https?://.{1,1000}") ? quote(url) : null);
     return object(
         "application", application,
-        "tags", report.getApplicationTags().stream().map(ClusterClient::quote).collect(joining(",", "[", "]")),
+        "tags", array(report.getApplicationTags().stream().map(ClusterClient::quote)),
         "isTez", "TEZ".equalsIgnoreCase(report.getApplicationType()),
-        "isLive", !ENDED.contains(report.getYarnApplicationState()));
+        "isLive", isLive(report));
+  }
+
+  private static boolean isLive(ApplicationReport report) {
+    return !ENDED.contains(report.getYarnApplicationState());
   }
 
   /** An application whose task has failed is `FINISHED` too. */
   private static String state(ApplicationReport report) {
     YarnApplicationState state = report.getYarnApplicationState();
-    if (!ENDED.contains(state)) return state == YarnApplicationState.RUNNING ? "running" : "waiting";
+    if (isLive(report)) return state == YarnApplicationState.RUNNING ? "running" : "waiting";
     FinalApplicationStatus status = report.getFinalApplicationStatus();
     if (state == YarnApplicationState.KILLED || status == FinalApplicationStatus.KILLED) return "killed";
     return status == FinalApplicationStatus.SUCCEEDED ? "succeeded" : "failed";
@@ -191,6 +208,10 @@ public class ClusterClient {
     StringJoiner json = new StringJoiner(",", "{", "}");
     for (int at = 0; at < fields.length; at += 2) json.add("\"" + fields[at] + "\":" + fields[at + 1]);
     return json.toString();
+  }
+
+  private static String array(Stream<String> items) {
+    return items.collect(joining(",", "[", "]"));
   }
 
   private static String quote(String text) {

@@ -59,7 +59,8 @@ class ContainerLogs {
       };
       URL url = new URL((tls == null ? "http://" : "https://") + host.getHttpAddress()
           + "/ws/v1/node/containers/" + container + "/logs/" + file + "?size=-" + bytes);
-      HttpURLConnection connection = new AuthenticatedURL(null, setUp).openConnection(url, new AuthenticatedURL.Token());
+      AuthenticatedURL.Token token = new AuthenticatedURL.Token();
+      HttpURLConnection connection = new AuthenticatedURL(null, setUp).openConnection(url, token);
       if (connection.getResponseCode() != 200) throw new IOException(url + " answers " + connection.getResponseCode());
       ByteArrayOutputStream text = new ByteArrayOutputStream();
       IOUtils.copyBytes(connection.getInputStream(), text, 8192, true);

@@ -72,7 +72,8 @@ class FailedTask {
     for (int from = 0; (events = job.getTaskCompletionEvents(from, 1000)).length > 0; from += events.length) {
       for (TaskCompletionEvent event : events) {
         TaskAttemptID attempt = event.getTaskAttemptId();
-        if (attempt.getTaskID().equals(found.getTaskID()) && event.getStatus().name().endsWith("FAILED")) found = attempt;
+        boolean hasFailed = event.getStatus().name().endsWith("FAILED");
+        if (hasFailed && attempt.getTaskID().equals(found.getTaskID())) found = attempt;
       }
     }
     return found;
@@ -84,7 +85,8 @@ class FailedTask {
     String[] parts = task.split("_");
     ContainerId master = master(yarn);
     String node = yarn.getContainerReport(master).getAssignedNode().toString();
-    String history = logs.tail(master.toString(), node, String.join("_", "syslog_dag", parts[1], parts[2], parts[3]), MASTER_BYTES);
+    String file = String.join("_", "syslog_dag", parts[1], parts[2], parts[3]);
+    String history = logs.tail(master.toString(), node, file, MASTER_BYTES);
     String attempt = task.replace("task", "attempt") + "_\\d+";
     name = search(history, "taskAttemptId=(" + attempt + "), .*?status=FAILED").group(1);
     Matcher start = search(history, "taskAttemptId=" + name + ", .*?containerId=(\\w+), nodeId=([^,\\s]+)");

@@ -76,7 +76,7 @@ impl<'a> Runner<'a> {
                     self.entry.journal.record(&Event::Step { step: index, state });
                     // Only then does Hive remove its scratch folders from the outputs, and give up its room on YARN.
                     if ends_lane {
-                        sessions.close().await;
+                        sessions.close(&self.entry.cancel).await;
                     }
                     (index, (!ends_lane).then_some((lane, sessions)))
                 });

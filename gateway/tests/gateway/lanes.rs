@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
 use drover_protocol::StepState::{Cancelled, Failed, Skipped, Succeeded};
-use drover_protocol::{Action, Event, Invocation, Job, Outcome, Role, Step, StepState};
+use drover_protocol::{Action, Code, Event, Invocation, Job, Outcome, Program, Role, Step, StepState};
 use drover_testkit::Gateway;
 
 use crate::support::*;
@@ -101,6 +101,20 @@ async fn staging_goes_after_a_cancel_and_after_a_kill() {
     gateway.client().cancel(&run.id).await.unwrap();
     assert_eq!(run.finish().await.outcome(), &Outcome::Cancelled);
     assert_eq!(names_in(&folder), [""; 0]);
+}
+
+#[tokio::test]
+async fn a_build_waits_for_no_other_job() {
+    let (gateway, files) = (Gateway::lazy_sandbox(PROGRAM), Files::new());
+    let endless = || pig_script(Role::Stage, &[&awaiting(&files, "never")]);
+    let mut busy = Run::start(&gateway, [endless()]).await;
+    busy.until_logged("awaiting").await;
+
+    let sources = [("M.java".to_owned(), "class M { no such words }".to_owned())].into();
+    let code = Code::Java { sources, mapper: "M".to_owned(), combiner: None, reducer: None };
+    let build = Step { action: Action::Build(Program { code, jars: Vec::new() }), ..step(Role::Prepare, "java", []) };
+    let run = run(&gateway, [build, on(1, &[], endless())]).await;
+    assert_eq!((run.failure().0, states(&run)), ("java", vec![Failed, Skipped]));
 }
 
 #[tokio::test]

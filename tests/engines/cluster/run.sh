@@ -17,7 +17,8 @@ fetch() {
   if [[ ! -d $jars ]]; then
     echo "Fetching $1 into $jars" >&2
     rm -rf "$jars.part" && mkdir -p "$jars.part" && cp "$2" "$jars.part/pom.xml"
-    mvn --batch-mode --quiet --file "$jars.part/pom.xml" -DincludeScope=runtime -DoutputDirectory=target "${@:3}" >&2 || exit
+    mvn --batch-mode --quiet --file "$jars.part/pom.xml" -DincludeScope=runtime -DoutputDirectory=target \
+      "${@:3}" >&2 || exit
     # Second copies of classes that other jars hold, and a second logging back end.
     [[ $1 != hive ]] || rm -f "$jars.part"/target/{hadoop-client-api-,slf4j-reload4j-,asm-3,jline-3.9}*.jar
     [[ $1 != pig ]] || rm -f "$jars.part"/target/{hadoop-,slf4j-}*.jar
@@ -108,12 +109,14 @@ outside() {
   CLUSTER_HIVE=$(fetch hive "$sandbox/hive.pom.xml" dependency:copy-dependencies)
   CLUSTER_PIG=$(fetch pig "$sandbox/pig.pom.xml" dependency:copy-dependencies)
   CLUSTER_ROARING=$(fetch roaring "$here/roaring.pom.xml" jar:jar shade:shade)
-  JAVA_HOME=$("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p')
-  # Most of the time goes into starting JVMs.
-  CLUSTER_JVM='-XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:-UsePerfData -Dfile.encoding=UTF-8 -Djava.net.preferIPv4Stack=true'
+  JAVA_HOME=$("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XshowSettings:properties -version 2>&1 |
+    sed -n 's/^ *java.home = //p')
+  # Most of the time goes into starting JVMs. Pig chooses this collector for its tasks, and a JVM takes only one.
+  CLUSTER_JVM='-XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:-UsePerfData'
+  CLUSTER_JVM+=' -Dfile.encoding=UTF-8 -Djava.net.preferIPv4Stack=true'
   CLUSTER_JVM+=$(printf ' --add-opens=java.base/%s=ALL-UNNAMED' sun.nio.ch \
     java.{io,lang,lang.reflect,net,nio,text,time,util,util.concurrent,util.concurrent.atomic,util.regex})
-  export JAVA_HOME "${!CLUSTER_@}"
+  export JAVA_HOME CLUSTER_HADOOP CLUSTER_HIVE CLUSTER_PIG CLUSTER_ROARING CLUSTER_JVM
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
   "${isolate[@]}" "$0" --inside "$work" "${@:2}"

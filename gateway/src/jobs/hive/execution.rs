@@ -20,7 +20,7 @@ const POLL_FLOOR: Duration = Duration::from_millis(50);
 /// How long a cancelled statement may take to end by itself, which spares the sandbox a restart.
 const SANDBOX_GRACE: Duration = Duration::from_secs(1);
 /// How long a site's server may take to stop a statement, before its connection is dropped.
-const SITE_GRACE: Duration = Duration::from_secs(30);
+pub const SITE_GRACE: Duration = Duration::from_secs(30);
 
 /// Executes the statements of one step.
 ///

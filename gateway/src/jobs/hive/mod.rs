@@ -11,9 +11,10 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 
 use drover_protocol::{Outcome, Purpose, Role, Statement, Step};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
-use execution::Executor;
+use execution::{Executor, SITE_GRACE};
 use failure::Stop;
 pub use setting::Setting;
 
@@ -64,7 +65,7 @@ impl<'a> HiveSteps<'a> {
             if let Some(task) = cause::tez_task(said) {
                 applications.show_tez_log(index, task).await;
             } else if let Some(trace) = applications.failed_task(index).await {
-                // On MapReduce, Hive's own error is only a return code.
+                // On MapReduce, Hive's own error is only a return code. The bracket ends an attempt, as on Tez.
                 *said = format!("{trace}\n]\n{said}");
             }
         }
@@ -107,11 +108,20 @@ impl<'a> HiveSteps<'a> {
 }
 
 impl Sessions<'_> {
-    pub async fn close(&mut self) {
-        for session in self.connections.values_mut().filter_map(|connection| connection.session.take()) {
-            // If this fails, dropping the connection ends the session just as well.
-            let _ = session.close().await;
-        }
+    pub async fn close(&mut self, cancel: &CancellationToken) {
+        let sessions = self.connections.values_mut().filter_map(|connection| connection.session.take());
+        // If this fails, dropping the connection ends the session just as well.
+        let closed = async {
+            for session in sessions {
+                let _ = session.close().await;
+            }
+        };
+        // Hive waits for YARN to end a session of Tez, however long that is silent.
+        let overdue = async {
+            cancel.cancelled().await;
+            sleep(SITE_GRACE).await;
+        };
+        tokio::select! { () = closed => (), () = overdue => () }
     }
 
     fn hear_of(&mut self, restarts: &[String]) {
