@@ -7,7 +7,10 @@ import org.apache.hive.service.cli.HiveSQLException;
 import org.apache.hive.service.cli.session.HiveSessionHook;
 import org.apache.hive.service.cli.session.HiveSessionHookContext;
 
-/** Hive's pooled serializers remember classes by name, and so would run a function from an earlier session's jar. */
+/**
+ * Hive's pooled serializers remember classes by name, and so would run a function from an earlier
+ * session's jar.
+ */
 public class ForgetClasses implements HiveSessionHook {
   @Override
   public void run(HiveSessionHookContext context) throws HiveSQLException {

@@ -11,14 +11,18 @@ import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.security.Credentials;
 
 /**
- * Hadoop's local mode, with each job waiting for the one before. Pig's tasks keep their counters and settings in
- * static fields, so jobs that run side by side in one JVM take each other's.
+ * Hadoop's local mode, with each job waiting for the one before. Pig's tasks keep their counters
+ * and settings in static fields, so jobs that run side by side in one JVM take each other's.
  */
 public class OneJobAtATime extends LocalClientProtocolProvider {
   private static final long PAUSE_NANOSECONDS = 1_000_000;
 
-  /** Of the script's latest job, unless that failed before it was submitted. Hadoop updates it in place. */
+  /**
+   * Of the script's latest job, unless that failed before it was submitted. Hadoop updates it in
+   * place.
+   */
   private static JobStatus latest;
+
   private static boolean isFirst;
 
   static synchronized void beginScript() {
@@ -26,7 +30,10 @@ public class OneJobAtATime extends LocalClientProtocolProvider {
     isFirst = true;
   }
 
-  /** A job that began after a failure would be killed, and its tasks would run on into the next script. */
+  /**
+   * A job that began after a failure would be killed, and its tasks would run on into the next
+   * script.
+   */
   private static synchronized void awaitTurn() {
     while (latest != null && !latest.isJobComplete()) {
       LockSupport.parkNanos(PAUSE_NANOSECONDS);
@@ -52,7 +59,8 @@ public class OneJobAtATime extends LocalClientProtocolProvider {
       }
 
       @Override
-      public JobStatus submitJob(JobID id, String folder, Credentials credentials) throws IOException {
+      public JobStatus submitJob(JobID id, String folder, Credentials credentials)
+          throws IOException {
         return follow(super.submitJob(id, folder, credentials));
       }
     };

@@ -7,7 +7,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.DelegateToFileSystem;
 import org.apache.hadoop.hive.ql.io.ProxyLocalFileSystem;
 
-/** Local files without the hidden .crc beside each, which makes a file unreadable once its owner edits it. */
+/**
+ * Local files without the hidden .crc beside each, which makes a file unreadable once its owner
+ * edits it.
+ */
 public class PlainFileSystem extends ProxyLocalFileSystem {
   public PlainFileSystem() {
     fs = new WithoutShell();
@@ -24,7 +27,8 @@ public class PlainFileSystem extends ProxyLocalFileSystem {
 
   /** The same for Hadoop's other file API, through which Tez sets up each task. */
   public static class ForFileContext extends DelegateToFileSystem {
-    public ForFileContext(URI uri, Configuration configuration) throws IOException, URISyntaxException {
+    public ForFileContext(URI uri, Configuration configuration)
+        throws IOException, URISyntaxException {
       super(uri, new WithoutShell(), configuration, "file", false);
     }
 

@@ -13,8 +13,9 @@ import org.apache.pig.impl.PigContext;
 import org.joda.time.DateTimeZone;
 
 /**
- * Runs Pig with the same arguments once for each byte that the gateway sends, and ends each run with a line on both
- * outputs: a NUL, `exit` and the code. Standard output is a socket, so it carries those bytes too.
+ * Runs Pig with the same arguments once for each byte that the gateway sends, and ends each run
+ * with a line on both outputs: a NUL, `exit` and the code. Standard output is a socket, so it
+ * carries those bytes too.
  */
 public class WarmPig {
   public static void main(String[] arguments) {
@@ -33,7 +34,8 @@ public class WarmPig {
   private static int run(String[] arguments) throws Exception {
     OneJobAtATime.beginScript();
     // Most of a script's state belongs to its thread.
-    FutureTask<Integer> script = new FutureTask<>(() -> PigRunner.run(arguments, null).getReturnCode());
+    FutureTask<Integer> script =
+        new FutureTask<>(() -> PigRunner.run(arguments, null).getReturnCode());
     new Thread(script, "script").start();
     int code = script.get();
 

@@ -11,7 +11,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
-/** Without its native library, Hadoop starts `chmod`, `ls` or `readlink` for each file that it touches. */
+/**
+ * Without its native library, Hadoop starts `chmod`, `ls` or `readlink` for each file that it
+ * touches.
+ */
 class WithoutShell extends RawLocalFileSystem {
   private static final int SET_GROUP_ID = 02000;
 
@@ -40,7 +43,9 @@ class WithoutShell extends RawLocalFileSystem {
 
   @Override
   public FileStatus getFileLinkStatus(Path path) throws IOException {
-    return Files.isSymbolicLink(pathToFile(path).toPath()) ? super.getFileLinkStatus(path) : getFileStatus(path);
+    return Files.isSymbolicLink(pathToFile(path).toPath())
+        ? super.getFileLinkStatus(path)
+        : getFileStatus(path);
   }
 
   private Map<String, Object> attributes(Path path, String names) throws IOException {

@@ -28,11 +28,15 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
 
 /**
- * Answers the gateway's questions about YARN and the file system. Standard output is a socket, from which it reads
- * lines of a number and words, and to which it writes the number and JSON. Its arguments are settings.
+ * Answers the gateway's questions about YARN and the file system. Standard output is a socket, from
+ * which it reads lines of a number and words, and to which it writes the number and JSON. Its
+ * arguments are settings.
  */
 public class ClusterClient {
-  /** The gateway asks again, so Hadoop's own quarter of an hour of retries would only hide the reason. */
+  /**
+   * The gateway asks again, so Hadoop's own quarter of an hour of retries would only hide the
+   * reason.
+   */
   private static final String[] IMPATIENCE = {
     "yarn.resourcemanager.connect.max-wait.ms=2000",
     "yarn.resourcemanager.connect.retry-interval.ms=500",
@@ -45,29 +49,40 @@ public class ClusterClient {
     "ipc.client.connect.timeout=5000",
     "ipc.client.rpc-timeout.ms=30000",
   };
+
   private static final EnumSet<YarnApplicationState> ENDED =
-      EnumSet.of(YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
+      EnumSet.of(
+          YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
   private static final OutputStream LOG = System.err;
+
   /** Where a thread's standard error goes. Hadoop's shell gives its reasons nowhere else. */
   private static final ThreadLocal<OutputStream> ERRORS = ThreadLocal.withInitial(() -> LOG);
 
   private final Configuration conf = new YarnConfiguration(new JobConf());
+
   /** The jobs that run: each one's tag, and the ids of its applications that may lack it. */
   private final Map<String, String> jobs = new ConcurrentHashMap<>();
+
   private YarnClient yarn;
 
   public static void main(String[] settings) throws Exception {
     PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
     System.setOut(System.err);
-    System.setErr(new PrintStream(new OutputStream() {
-      @Override
-      public void write(int octet) throws IOException {
-        ERRORS.get().write(octet);
-      }
-    }, true, "UTF-8"));
+    System.setErr(
+        new PrintStream(
+            new OutputStream() {
+              @Override
+              public void write(int octet) throws IOException {
+                ERRORS.get().write(octet);
+              }
+            },
+            true,
+            "UTF-8"));
     ClusterClient client = new ClusterClient();
     for (String[] some : Arrays.asList(IMPATIENCE, settings)) {
-      Arrays.stream(some).map(setting -> setting.split("=", 2)).forEach(pair -> client.conf.set(pair[0], pair[1]));
+      Arrays.stream(some)
+          .map(setting -> setting.split("=", 2))
+          .forEach(pair -> client.conf.set(pair[0], pair[1]));
     }
     ExecutorService threads = Executors.newCachedThreadPool();
     Reader socket = new InputStreamReader(new FileInputStream(FileDescriptor.out), UTF_8);
@@ -90,7 +105,10 @@ public class ClusterClient {
     try {
       return object("Ok", answer(words[1], Arrays.copyOfRange(words, 2, words.length)));
     } catch (Throwable error) {
-      String reason = error.getMessage() == null || error instanceof Error ? error.toString() : error.getMessage();
+      String reason =
+          error.getMessage() == null || error instanceof Error
+              ? error.toString()
+              : error.getMessage();
       return object("Err", quote(reason.split("\n|; For more details see")[0]));
     }
   }
@@ -99,12 +117,16 @@ public class ClusterClient {
     switch (question) {
       case "site":
         boolean hasYarn = "yarn".equals(conf.get("mapreduce.framework.name"));
-        return object("hasYarn", hasYarn, "fileSystem", quote(FileSystem.getDefaultUri(conf).toString()));
+        return object(
+            "hasYarn", hasYarn, "fileSystem", quote(FileSystem.getDefaultUri(conf).toString()));
       case "applications":
-        return array(find(words[0], words[1] + "," + words[2]).stream().map(ClusterClient::describe));
+        return array(
+            find(words[0], words[1] + "," + words[2]).stream().map(ClusterClient::describe));
       case "failedTask":
-        FailedTask found = new FailedTask(conf, yarn(), ApplicationId.fromString(words[0]), words[1]);
-        return object("task", quote(found.name), "trace", quote(found.trace), "log", quote(found.log));
+        FailedTask found =
+            new FailedTask(conf, yarn(), ApplicationId.fromString(words[0]), words[1]);
+        return object(
+            "task", quote(found.name), "trace", quote(found.trace), "log", quote(found.log));
       case "kill":
         yarn().killApplication(ApplicationId.fromString(words[0]));
         return "null";
@@ -130,8 +152,10 @@ public class ClusterClient {
 
   private Collection<ApplicationReport> find(String tag, String ids) throws Exception {
     Map<String, ApplicationReport> found = new TreeMap<>();
-    for (ApplicationReport report : yarn().getApplications(null, null, Collections.singleton(tag))) {
-      if (report.getApplicationTags().contains(tag)) found.put(report.getApplicationId().toString(), report);
+    for (ApplicationReport report :
+        yarn().getApplications(null, null, Collections.singleton(tag))) {
+      if (report.getApplicationTags().contains(tag))
+        found.put(report.getApplicationId().toString(), report);
     }
     for (String id : ids.split(",")) {
       if (id.isEmpty() || found.containsKey(id)) continue;
@@ -144,7 +168,10 @@ public class ClusterClient {
     return found.values();
   }
 
-  /** The gateway has died, and its launchers with it. A submission that was under way may still arrive. */
+  /**
+   * The gateway has died, and its launchers with it. A submission that was under way may still
+   * arrive.
+   */
   private void killOrphans() throws InterruptedException {
     for (int round = 0; round < 3 && !jobs.isEmpty(); round++) {
       for (Map.Entry<String, String> job : jobs.entrySet()) {
@@ -167,7 +194,8 @@ public class ClusterClient {
     try {
       if (new FsShell(new Configuration(conf)).run(arguments) != 0) {
         String name = arguments[0].substring(1) + ": ", text = said.toString("UTF-8");
-        throw new IOException(text.contains(name) ? text.substring(text.indexOf(name)) : name + text);
+        throw new IOException(
+            text.contains(name) ? text.substring(text.indexOf(name)) : name + text);
       }
     } finally {
       ERRORS.remove();
@@ -177,12 +205,13 @@ public class ClusterClient {
   private static String describe(ApplicationReport report) {
     String url = report.getTrackingUrl();
     float progress = report.getProgress();
-    String application = object(
-        "id", quote(report.getApplicationId().toString()),
-        "name", quote(report.getName()),
-        "state", quote(state(report)),
-        "fraction", Float.isFinite(progress) ? progress : 0,
-        "url", url != null && url.matches("https?://.{1,1000}") ? quote(url) : null);
+    String application =
+        object(
+            "id", quote(report.getApplicationId().toString()),
+            "name", quote(report.getName()),
+            "state", quote(state(report)),
+            "fraction", Float.isFinite(progress) ? progress : 0,
+            "url", url != null && url.matches("https?://.{1,1000}") ? quote(url) : null);
     return object(
         "application", application,
         "tags", array(report.getApplicationTags().stream().map(ClusterClient::quote)),
@@ -199,14 +228,16 @@ public class ClusterClient {
     YarnApplicationState state = report.getYarnApplicationState();
     if (isLive(report)) return state == YarnApplicationState.RUNNING ? "running" : "waiting";
     FinalApplicationStatus status = report.getFinalApplicationStatus();
-    if (state == YarnApplicationState.KILLED || status == FinalApplicationStatus.KILLED) return "killed";
+    if (state == YarnApplicationState.KILLED || status == FinalApplicationStatus.KILLED)
+      return "killed";
     return status == FinalApplicationStatus.SUCCEEDED ? "succeeded" : "failed";
   }
 
   /** Takes names and their values, which are JSON already. */
   private static String object(Object... fields) {
     StringJoiner json = new StringJoiner(",", "{", "}");
-    for (int at = 0; at < fields.length; at += 2) json.add("\"" + fields[at] + "\":" + fields[at + 1]);
+    for (int at = 0; at < fields.length; at += 2)
+      json.add("\"" + fields[at] + "\":" + fields[at + 1]);
     return json.toString();
   }
 

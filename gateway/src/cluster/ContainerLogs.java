@@ -18,7 +18,10 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.logaggregation.ContainerLogsRequest;
 import org.apache.hadoop.yarn.logaggregation.filecontroller.LogAggregationFileControllerFactory;
 
-/** A container's logs lie on its node, until YARN moves them to the cluster's file system, if it does. */
+/**
+ * A container's logs lie on its node, until YARN moves them to the cluster's file system, if it
+ * does.
+ */
 class ContainerLogs {
   private static final int TIMEOUT_MILLIS = 10_000;
   private static final String START = "LogContents:\n", END = "End of LogType:";
@@ -46,22 +49,36 @@ class ContainerLogs {
   }
 
   private String fromNode(String container, String node, String file, int bytes) throws Exception {
-    NodeReport host = yarn.getNodeReports().stream().filter(it -> it.getNodeId().toString().equals(node)).findAny()
-        .orElseThrow(() -> new IOException("YARN does not say on which node it lies"));
-    SSLFactory tls = YarnConfiguration.useHttps(conf) ? new SSLFactory(SSLFactory.Mode.CLIENT, conf) : null;
+    NodeReport host =
+        yarn.getNodeReports().stream()
+            .filter(it -> it.getNodeId().toString().equals(node))
+            .findAny()
+            .orElseThrow(() -> new IOException("YARN does not say on which node it lies"));
+    SSLFactory tls =
+        YarnConfiguration.useHttps(conf) ? new SSLFactory(SSLFactory.Mode.CLIENT, conf) : null;
     if (tls != null) tls.init();
     try {
-      ConnectionConfigurator setUp = connection -> {
-        connection.setConnectTimeout(TIMEOUT_MILLIS);
-        connection.setReadTimeout(TIMEOUT_MILLIS);
-        connection.setInstanceFollowRedirects(false);
-        return tls == null ? connection : tls.configure(connection);
-      };
-      URL url = new URL((tls == null ? "http://" : "https://") + host.getHttpAddress()
-          + "/ws/v1/node/containers/" + container + "/logs/" + file + "?size=-" + bytes);
+      ConnectionConfigurator setUp =
+          connection -> {
+            connection.setConnectTimeout(TIMEOUT_MILLIS);
+            connection.setReadTimeout(TIMEOUT_MILLIS);
+            connection.setInstanceFollowRedirects(false);
+            return tls == null ? connection : tls.configure(connection);
+          };
+      URL url =
+          new URL(
+              (tls == null ? "http://" : "https://")
+                  + host.getHttpAddress()
+                  + "/ws/v1/node/containers/"
+                  + container
+                  + "/logs/"
+                  + file
+                  + "?size=-"
+                  + bytes);
       AuthenticatedURL.Token token = new AuthenticatedURL.Token();
       HttpURLConnection connection = new AuthenticatedURL(null, setUp).openConnection(url, token);
-      if (connection.getResponseCode() != 200) throw new IOException(url + " answers " + connection.getResponseCode());
+      if (connection.getResponseCode() != 200)
+        throw new IOException(url + " answers " + connection.getResponseCode());
       ByteArrayOutputStream text = new ByteArrayOutputStream();
       IOUtils.copyBytes(connection.getInputStream(), text, 8192, true);
       return text.toString("UTF-8");
@@ -70,7 +87,8 @@ class ContainerLogs {
     }
   }
 
-  private String aggregated(String container, String node, String file, int bytes) throws Exception {
+  private String aggregated(String container, String node, String file, int bytes)
+      throws Exception {
     ContainerLogsRequest request = new ContainerLogsRequest();
     request.setAppId(report.getApplicationId());
     request.setAppOwner(report.getUser());
@@ -79,9 +97,10 @@ class ContainerLogs {
     request.setLogTypes(new HashSet<>(Collections.singleton(file)));
     request.setBytes(-bytes);
     ByteArrayOutputStream text = new ByteArrayOutputStream();
-    boolean isFound = new LogAggregationFileControllerFactory(conf)
-        .getFileControllerForRead(report.getApplicationId(), report.getUser())
-        .readAggregatedLogs(request, text);
+    boolean isFound =
+        new LogAggregationFileControllerFactory(conf)
+            .getFileControllerForRead(report.getApplicationId(), report.getUser())
+            .readAggregatedLogs(request, text);
     if (!isFound) throw new IOException("neither its node nor the aggregated logs have " + file);
     return text.toString("UTF-8");
   }

@@ -16,11 +16,13 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 /** The attempt that failed an application: its name, its stack trace, and the end of its log. */
 class FailedTask {
   private static final int LOG_BYTES = 16 << 10;
+
   /** As much of a Tez master's log is searched for the attempt. */
   private static final int MASTER_BYTES = 8 << 20;
 
   /** Where no task has failed, or none can be found, YARN's own words stand in. */
   String name = "the application master";
+
   String trace;
   String log;
 
@@ -28,7 +30,8 @@ class FailedTask {
   private final ContainerLogs logs;
   private final ApplicationReport report;
 
-  FailedTask(Configuration conf, YarnClient yarn, ApplicationId id, String tezTask) throws Exception {
+  FailedTask(Configuration conf, YarnClient yarn, ApplicationId id, String tezTask)
+      throws Exception {
     report = yarn.getApplicationReport(id);
     logs = new ContainerLogs(conf, yarn, report);
     trace = log = report.getDiagnostics();
@@ -36,12 +39,17 @@ class FailedTask {
       if (tezTask.isEmpty()) inMapReduce(conf, yarn);
       else inTez(yarn, tezTask);
     } catch (Exception error) {
-      log = (trace + "\nThe task's log cannot be fetched: " + String.valueOf(error).split("\n")[0]).trim();
+      log =
+          (trace + "\nThe task's log cannot be fetched: " + String.valueOf(error).split("\n")[0])
+              .trim();
     }
     trace = trace.replaceFirst("^\\s*\\[[-\\d :.]+]", "");
-    Matcher exit = Pattern.compile("(?s)Exception from container-launch.*?Exit code: (\\d+)").matcher(trace);
+    Matcher exit =
+        Pattern.compile("(?s)Exception from container-launch.*?Exit code: (\\d+)").matcher(trace);
     // YARN's own first line does not say even that.
-    if (exit.find()) trace = "the JVM of " + name + " exited with code " + exit.group(1) + lastWords + "\n" + trace;
+    if (exit.find())
+      trace =
+          "the JVM of " + name + " exited with code " + exit.group(1) + lastWords + "\n" + trace;
   }
 
   private void inMapReduce(Configuration conf, YarnClient yarn) throws Exception {
@@ -51,7 +59,8 @@ class FailedTask {
       return;
     }
     name = "task_" + task.group(1);
-    // Neither YARN nor the client is told why its last attempt failed, but the history server knows.
+    // Neither YARN nor the client is told why its last attempt failed, but the history server
+    // knows.
     JobID id = JobID.forName(report.getApplicationId().toString().replace("application", "job"));
     Cluster cluster = new Cluster(conf);
     try {
@@ -69,7 +78,9 @@ class FailedTask {
   private TaskAttemptID lastFailure(Job job) throws Exception {
     TaskAttemptID found = TaskAttemptID.forName(name.replace("task", "attempt") + "_0");
     TaskCompletionEvent[] events;
-    for (int from = 0; (events = job.getTaskCompletionEvents(from, 1000)).length > 0; from += events.length) {
+    for (int from = 0;
+        (events = job.getTaskCompletionEvents(from, 1000)).length > 0;
+        from += events.length) {
       for (TaskCompletionEvent event : events) {
         TaskAttemptID attempt = event.getTaskAttemptId();
         boolean hasFailed = event.getStatus().name().endsWith("FAILED");
@@ -89,7 +100,8 @@ class FailedTask {
     String history = logs.tail(master.toString(), node, file, MASTER_BYTES);
     String attempt = task.replace("task", "attempt") + "_\\d+";
     name = search(history, "taskAttemptId=(" + attempt + "), .*?status=FAILED").group(1);
-    Matcher start = search(history, "taskAttemptId=" + name + ", .*?containerId=(\\w+), nodeId=([^,\\s]+)");
+    Matcher start =
+        search(history, "taskAttemptId=" + name + ", .*?containerId=(\\w+), nodeId=([^,\\s]+)");
     log = tails(start.group(1), start.group(2), "syslog_" + name);
   }
 
@@ -100,7 +112,8 @@ class FailedTask {
   }
 
   private ContainerId master(YarnClient yarn) throws Exception {
-    return yarn.getApplicationAttemptReport(report.getCurrentApplicationAttemptId()).getAMContainerId();
+    return yarn.getApplicationAttemptReport(report.getCurrentApplicationAttemptId())
+        .getAMContainerId();
   }
 
   private String tails(String container, String node, String ownLog) throws Exception {
@@ -109,7 +122,8 @@ class FailedTask {
       String tail = logs.tail(container, node, file, LOG_BYTES);
       if (tail.isEmpty()) continue;
       text.append("== ").append(file).append(" ==\n").append(tail).append("\n");
-      if (!file.equals(ownLog)) lastWords = ", after printing: " + tail.substring(tail.lastIndexOf('\n') + 1);
+      if (!file.equals(ownLog))
+        lastWords = ", after printing: " + tail.substring(tail.lastIndexOf('\n') + 1);
     }
     return text.toString();
   }

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.apache.hadoop.util.StringUtils;
 
 /**
- * Builds program after program, and runs none of their code. Standard output is a socket, so it carries the requests
- * too. Each answer ends with `built` or `failed`.
+ * Builds program after program, and runs none of their code. Standard output is a socket, so it
+ * carries the requests too. Each answer ends with `built` or `failed`.
  */
 public final class Builder {
 
@@ -39,18 +39,21 @@ public final class Builder {
     }
   }
 
-  /** Returns the binary names of the classes to run, by their keys in a request to {@link Launcher}. */
+  /**
+   * Returns the binary names of the classes to run, by their keys in a request to {@link Launcher}.
+   */
   private Map<String, String> build(Request request) throws IOException {
     Map<String, String> jars = request.pairs("jar");
     jars.forEach((path, name) -> Jars.check(new File(path), name));
     boolean hasSources = request.get("mapper") != null;
     if (hasSources) {
-      compiler.compile(request.pairs("source"), request.all("extra"), new File(request.get("program")));
+      compiler.compile(
+          request.pairs("source"), request.all("extra"), new File(request.get("program")));
     }
     try (Program program = Program.toInspect(request)) {
       return hasSources
-        ? new Stages(program, request).check()
-        : MainClass.choose(program, jars.get(request.get("program")), request.get("mainClass"));
+          ? new Stages(program, request).check()
+          : MainClass.choose(program, jars.get(request.get("program")), request.get("mainClass"));
     }
   }
 }

@@ -39,18 +39,21 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Compiles sources in memory, so a file's name is never a path. Hadoop's jars stay open and indexed. */
+/**
+ * Compiles sources in memory, so a file's name is never a path. Hadoop's jars stay open and
+ * indexed.
+ */
 final class Compiler {
 
   private static final int KEPT_BUILDS = 256;
   private static final long KEPT_BYTES = 64 << 20;
 
   private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
-  private final List<String> options = new ArrayList<>(
-    Arrays.asList("-g", "-proc:none", "-Xlint:deprecation,unchecked")
-  );
+  private final List<String> options =
+      new ArrayList<>(Arrays.asList("-g", "-proc:none", "-Xlint:deprecation,unchecked"));
   private final String classPath;
   private StandardJavaFileManager hadoop;
+
   /** By the digest of all that they were made from, the least recently used first. */
   private final Map<String, Result> results = new LinkedHashMap<>(KEPT_BUILDS, 1, true);
 
@@ -61,7 +64,8 @@ final class Compiler {
     final List<String> errors = new ArrayList<>();
 
     long size() {
-      return classes.values().stream().mapToLong(ByteArrayOutputStream::size).sum() + problems.toString().length();
+      return classes.values().stream().mapToLong(ByteArrayOutputStream::size).sum()
+          + problems.toString().length();
     }
   }
 
@@ -84,13 +88,15 @@ final class Compiler {
     result.problems.forEach(problem -> Gateway.send("source", problem));
     int more = result.errors.size() - 1;
     if (more >= 0) {
-      String rest = more == 0 ? "" : " (and " + more + (more == 1 ? " more error)" : " more errors)");
+      String rest =
+          more == 0 ? "" : " (and " + more + (more == 1 ? " more error)" : " more errors)");
       throw new Refusal("%s%s", result.errors.get(0), rest);
     }
     write(result.classes, jar);
   }
 
-  private static String digest(Map<String, String> sources, List<String> extras) throws IOException {
+  private static String digest(Map<String, String> sources, List<String> extras)
+      throws IOException {
     StringBuilder parts = new StringBuilder();
     sources.forEach((name, text) -> parts.append(sha256Hex(name)).append(sha256Hex(text)));
     for (String extra : extras) {
@@ -104,7 +110,8 @@ final class Compiler {
   private void keep(String digest, Result result) {
     results.put(digest, result);
     long bytes = results.values().stream().mapToLong(Result::size).sum();
-    for (Iterator<Result> old = results.values().iterator(); results.size() > KEPT_BUILDS || bytes > KEPT_BYTES;) {
+    for (Iterator<Result> old = results.values().iterator();
+        results.size() > KEPT_BUILDS || bytes > KEPT_BYTES; ) {
       bytes -= old.next().size();
       old.remove();
     }
@@ -113,9 +120,8 @@ final class Compiler {
   private Result run(Map<String, String> sources, List<String> extras) throws IOException {
     if (javac == null) {
       throw new Refusal(
-        "Hadoop runs on the Java in %s, which has no compiler: it takes a JDK",
-        System.getProperty("java.home")
-      );
+          "Hadoop runs on the Java in %s, which has no compiler: it takes a JDK",
+          System.getProperty("java.home"));
     }
     if (hadoop == null) {
       hadoop = open(Arrays.asList(classPath.split(File.pathSeparator)));
@@ -130,11 +136,15 @@ final class Compiler {
     StringWriter said = new StringWriter();
     boolean succeeded;
     try (JavaFileManager further = open(extras)) {
-      succeeded = javac.getTask(said, new InMemory(further, result), diagnostics, options, null, units).call();
+      succeeded =
+          javac
+              .getTask(said, new InMemory(further, result), diagnostics, options, null, units)
+              .call();
     }
     diagnostics.getDiagnostics().forEach(diagnostic -> note(diagnostic, result));
     if (!succeeded && result.errors.isEmpty()) {
-      result.errors.add("the Java compiler gave up: " + Causes.explain(said.toString(), name -> false));
+      result.errors.add(
+          "the Java compiler gave up: " + Causes.explain(said.toString(), name -> false));
     }
     return result;
   }
@@ -154,31 +164,41 @@ final class Compiler {
     if (diagnostic.getSource() instanceof Source && diagnostic.getKind() != Diagnostic.Kind.NOTE) {
       Source source = (Source) diagnostic.getSource();
       // The compiler's own columns expand tabs.
-      String before = source.text.substring(
-        0,
-        (int) Math.max(0, Math.min(diagnostic.getPosition(), source.text.length()))
-      );
+      String before =
+          source.text.substring(
+              0, (int) Math.max(0, Math.min(diagnostic.getPosition(), source.text.length())));
       long line = before.chars().filter(c -> c == '\n').count() + 1;
       int column = before.length() - before.lastIndexOf('\n');
       result.problems.add(
-        Gateway.object("file", source.name, "line", line, "column", column, "isError", isError, "message", message)
-      );
+          Gateway.object(
+              "file",
+              source.name,
+              "line",
+              line,
+              "column",
+              column,
+              "isError",
+              isError,
+              "message",
+              message));
       place = source.name + ":" + line + ": ";
     }
     if (isError) {
-      result.errors.add(place + message.replaceAll("[,;]?\\s*\n\\s*", "; ").replaceAll(": +", ": "));
+      result.errors.add(
+          place + message.replaceAll("[,;]?\\s*\n\\s*", "; ").replaceAll(": +", ": "));
     }
   }
 
-  private static void write(Map<String, ByteArrayOutputStream> classes, File jar) throws IOException {
-    try (ZipOutputStream out = new ZipOutputStream(new BufferedOutputStream(new FileOutputStream(jar)))) {
+  private static void write(Map<String, ByteArrayOutputStream> classes, File jar)
+      throws IOException {
+    try (ZipOutputStream out =
+        new ZipOutputStream(new BufferedOutputStream(new FileOutputStream(jar)))) {
       for (Map.Entry<String, ByteArrayOutputStream> entry : classes.entrySet()) {
         String path = Program.pathOf(entry.getKey());
         if (Compiler.class.getClassLoader().getResource(path) != null) {
           throw new Refusal(
-            "Hadoop's class path has a class %s too, which would be run instead: rename yours",
-            entry.getKey()
-          );
+              "Hadoop's class path has a class %s too, which would be run instead: rename yours",
+              entry.getKey());
         }
         out.putNextEntry(new ZipEntry(path));
         entry.getValue().writeTo(out);
@@ -207,7 +227,10 @@ final class Compiler {
     }
   }
 
-  /** The program's own jars are only listed, never made a class loader of, so no compiler plug-in in them starts. */
+  /**
+   * The program's own jars are only listed, never made a class loader of, so no compiler plug-in in
+   * them starts.
+   */
   private final class InMemory extends ForwardingJavaFileManager<JavaFileManager> {
 
     private final JavaFileManager further;
@@ -220,8 +243,8 @@ final class Compiler {
     }
 
     @Override
-    public Iterable<JavaFileObject> list(Location location, String name, Set<Kind> kinds, boolean recurse)
-      throws IOException {
+    public Iterable<JavaFileObject> list(
+        Location location, String name, Set<Kind> kinds, boolean recurse) throws IOException {
       List<JavaFileObject> files = new ArrayList<>();
       super.list(location, name, kinds, recurse).forEach(files::add);
       if (location == StandardLocation.CLASS_PATH) {
@@ -231,7 +254,8 @@ final class Compiler {
     }
 
     @Override
-    public JavaFileObject getJavaFileForOutput(Location location, String name, Kind kind, FileObject sibling) {
+    public JavaFileObject getJavaFileForOutput(
+        Location location, String name, Kind kind, FileObject sibling) {
       return new SimpleJavaFileObject(URI.create("memory:/class"), kind) {
         @Override
         public OutputStream openOutputStream() {

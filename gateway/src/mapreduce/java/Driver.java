@@ -37,13 +37,15 @@ final class Driver {
       job.setMapOutputValueClass(stages.shuffled(VALUE));
     } else if (stages.reducer != null || stages.combiner != null) {
       Gateway.send(
-        "warning",
-        "the job has no reduces, so " + (stages.reducer != null ? stages.reducer : stages.combiner) + " does not run"
-      );
+          "warning",
+          "the job has no reduces, so "
+              + (stages.reducer != null ? stages.reducer : stages.combiner)
+              + " does not run");
     }
 
     // Both APIs keep their paths under the same keys.
-    FileInputFormat.setInputPaths(job, request.all("input").stream().map(Path::new).toArray(Path[]::new));
+    FileInputFormat.setInputPaths(
+        job, request.all("input").stream().map(Path::new).toArray(Path[]::new));
     FileOutputFormat.setOutputPath(job, new Path(request.get("output")));
     job.setBoolean(Lines.LITERAL_PATHS, true);
     Job.getInstance(job).submit();

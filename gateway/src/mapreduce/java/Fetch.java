@@ -13,9 +13,13 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.StringUtils;
 
-/** Copies jars from Hadoop's file systems. It has a JVM of its own, so that a slow cluster holds up no other build. */
+/**
+ * Copies jars from Hadoop's file systems. It has a JVM of its own, so that a slow cluster holds up
+ * no other build.
+ */
 public final class Fetch {
 
+  @SuppressWarnings("deprecation") // An older Hadoop's commons-io has only this constructor.
   public static void main(String[] arguments) throws IOException {
     Gateway.claimOutput();
     Request request = new Request(Files.newInputStream(Paths.get(arguments[0])));
@@ -28,10 +32,8 @@ public final class Fetch {
         FileSystem files = new Path(uri).getFileSystem(settings);
         FileStatus jar = files.getFileStatus(new Path(uri));
         if (!jar.isFile() || jar.getLen() > limit) {
-          Gateway.fail(
-            "`" + uri + "` is " + (jar.isFile() ? "larger than " + (limit >> 20) + " MiB" : "a folder, not a jar"),
-            null
-          );
+          String tooLarge = "larger than " + (limit >> 20) + " MiB";
+          Gateway.fail("`" + uri + "` is " + (jar.isFile() ? tooLarge : "a folder"), null);
           return;
         }
         try (InputStream in = files.open(jar.getPath())) {

@@ -23,6 +23,7 @@ final class Follower {
 
   /** Those of the jobs that have not been reported yet. */
   private static final Map<String, Follower> ALL = new ConcurrentHashMap<>();
+
   private static final int LOCAL_PAUSE_MILLIS = 20;
   private static final int CLUSTER_PAUSE_MILLIS = 500;
   private static final int EVENTS_PER_CALL = 1000;
@@ -55,7 +56,10 @@ final class Follower {
     thread.start();
   }
 
-  /** A job is reported before its driver learns that it has ended, so a task's exception comes before the driver's. */
+  /**
+   * A job is reported before its driver learns that it has ended, so a task's exception comes
+   * before the driver's.
+   */
   static void observe(JobStatus status) {
     Follower follower = ALL.get(String.valueOf(status.getJobID()));
     if (follower != null) {
@@ -73,7 +77,8 @@ final class Follower {
 
   private void poll() {
     try {
-      while (!reported.await(isLocal ? LOCAL_PAUSE_MILLIS : CLUSTER_PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {
+      while (!reported.await(
+          isLocal ? LOCAL_PAUSE_MILLIS : CLUSTER_PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {
         // On a cluster, the client has retried before it throws.
         update(client.getJobStatus(id));
         if (isLocal) {
@@ -92,7 +97,9 @@ final class Follower {
       return;
     }
     float maps = status.getMapProgress();
-    long now = Math.round(100 * (job.getNumReduceTasks() == 0 ? maps : (maps + status.getReduceProgress()) / 2));
+    long now =
+        Math.round(
+            100 * (job.getNumReduceTasks() == 0 ? maps : (maps + status.getReduceProgress()) / 2));
     if (now > percent) {
       percent = now;
       Gateway.send("progress", Math.min(1, percent / 100.0));
@@ -114,15 +121,13 @@ final class Follower {
       for (CounterGroup group : counters == null ? new Counters() : counters) {
         for (Counter counter : group) {
           list.add(
-            Gateway.object(
-              "group",
-              group.getDisplayName(),
-              "name",
-              counter.getDisplayName(),
-              "value",
-              counter.getValue()
-            )
-          );
+              Gateway.object(
+                  "group",
+                  group.getDisplayName(),
+                  "name",
+                  counter.getDisplayName(),
+                  "value",
+                  counter.getValue()));
         }
       }
     } catch (Exception error) {
@@ -130,20 +135,18 @@ final class Follower {
     }
     // By now, the count of maps is that of the splits.
     Gateway.send(
-      "counters",
-      Gateway.object(
-        "id",
-        id.toString(),
-        "name",
-        job.getJobName(),
-        "maps",
-        job.getNumMapTasks(),
-        "reduces",
-        job.getNumReduceTasks(),
         "counters",
-        list
-      )
-    );
+        Gateway.object(
+            "id",
+            id.toString(),
+            "name",
+            job.getJobName(),
+            "maps",
+            job.getNumMapTasks(),
+            "reduces",
+            job.getNumReduceTasks(),
+            "counters",
+            list));
   }
 
   private void fail(JobStatus status) {
@@ -167,21 +170,19 @@ final class Follower {
   private String taskDiagnostics() throws IOException, InterruptedException {
     TaskCompletionEvent last = null;
     TaskCompletionEvent[] events;
-    for (
-      int from = 0;
-      (events = client.getTaskCompletionEvents(id, from, EVENTS_PER_CALL)).length > 0;
-      from += events.length
-    ) {
+    for (int from = 0;
+        (events = client.getTaskCompletionEvents(id, from, EVENTS_PER_CALL)).length > 0;
+        from += events.length) {
       for (TaskCompletionEvent event : events) {
-        if (
-          event.getStatus() == TaskCompletionEvent.Status.FAILED ||
-          event.getStatus() == TaskCompletionEvent.Status.TIPFAILED
-        ) {
+        if (event.getStatus() == TaskCompletionEvent.Status.FAILED
+            || event.getStatus() == TaskCompletionEvent.Status.TIPFAILED) {
           last = event;
         }
       }
     }
-    return last == null ? null : String.join("\n", client.getTaskDiagnostics(last.getTaskAttemptId()));
+    return last == null
+        ? null
+        : String.join("\n", client.getTaskDiagnostics(last.getTaskAttemptId()));
   }
 
   @Override

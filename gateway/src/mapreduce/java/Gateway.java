@@ -46,10 +46,10 @@ final class Gateway {
 
   private static String json(Object value) {
     if (value instanceof Map) {
-      return ((Map<?, ?>) value).entrySet()
-        .stream()
-        .map(it -> json(it.getKey()) + ":" + json(it.getValue()))
-        .collect(joining(",", "{", "}"));
+      return ((Map<?, ?>) value)
+          .entrySet().stream()
+              .map(it -> json(it.getKey()) + ":" + json(it.getValue()))
+              .collect(joining(",", "{", "}"));
     }
     if (value instanceof Collection) {
       return ((Collection<?>) value).stream().map(Gateway::json).collect(joining(",", "[", "]"));
@@ -58,11 +58,16 @@ final class Gateway {
       return String.valueOf(value);
     }
     StringBuilder quoted = new StringBuilder("\"");
-    ((String) value).chars()
-      .limit(TEXT_LIMIT)
-      .forEach(c -> {
-        quoted.append(c < ' ' || c == '"' || c == '\\' ? String.format("\\u%04x", c) : String.valueOf((char) c));
-      });
+    ((String) value)
+        .chars()
+        .limit(TEXT_LIMIT)
+        .forEach(
+            c -> {
+              quoted.append(
+                  c < ' ' || c == '"' || c == '\\'
+                      ? String.format("\\u%04x", c)
+                      : String.valueOf((char) c));
+            });
     return quoted.append('"').toString();
   }
 }

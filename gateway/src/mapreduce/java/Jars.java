@@ -14,7 +14,9 @@ final class Jars {
 
   /** A class file's version is its Java's plus this. */
   static final int VERSION_OFFSET = 44;
-  static final int RUNNING_JAVA = (int) Double.parseDouble(System.getProperty("java.class.version")) - VERSION_OFFSET;
+
+  static final int RUNNING_JAVA =
+      (int) Double.parseDouble(System.getProperty("java.class.version")) - VERSION_OFFSET;
 
   private static final long UNPACKED_BYTES = 2L << 30;
   private static final int PUBLIC_STATIC = 0x9;
@@ -32,7 +34,10 @@ final class Jars {
     }
   }
 
-  /** Unlike reflection, this answers for a class that cannot be loaded too. See chapter 4 of the JVM specification. */
+  /**
+   * Unlike reflection, this answers for a class that cannot be loaded too. See chapter 4 of the JVM
+   * specification.
+   */
   static boolean declaresMain(InputStream classFile) {
     try (DataInputStream in = new DataInputStream(new BufferedInputStream(classFile))) {
       IOUtils.skipFully(in, 8);
@@ -56,7 +61,8 @@ final class Jars {
         IOUtils.skipFully(in, 8);
         index++;
       } else {
-        IOUtils.skipFully(in, tag == 15 ? 3 : tag == 7 || tag == 8 || tag == 16 || tag >= 19 ? 2 : 4);
+        IOUtils.skipFully(
+            in, tag == 15 ? 3 : tag == 7 || tag == 8 || tag == 16 || tag >= 19 ? 2 : 4);
       }
     }
     return texts;
@@ -66,7 +72,8 @@ final class Jars {
     for (int members = in.readUnsignedShort(); members > 0; members--) {
       int access = in.readUnsignedShort();
       String signature = texts[in.readUnsignedShort()] + texts[in.readUnsignedShort()];
-      if ((access & PUBLIC_STATIC) == PUBLIC_STATIC && signature.equals("main([Ljava/lang/String;)V")) {
+      if ((access & PUBLIC_STATIC) == PUBLIC_STATIC
+          && signature.equals("main([Ljava/lang/String;)V")) {
         return true;
       }
       for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {

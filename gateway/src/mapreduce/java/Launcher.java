@@ -17,12 +17,13 @@ import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.hadoop.util.StringUtils;
 
 /**
- * Runs one program, as `hadoop jar` would, and then sees its jobs to their end. The gateway kills the process at the
- * first `failed`. Short of that, the last message is `ended`, or `stopped` after a signal.
+ * Runs one program, as `hadoop jar` would, and then sees its jobs to their end. The gateway kills
+ * the process at the first `failed`. Short of that, the last message is `ended`, or `stopped` after
+ * a signal.
  */
 public final class Launcher {
 
-  private static final byte[] SEQUENCE_FILE = { 'S', 'E', 'Q', 6 };
+  private static final byte[] SEQUENCE_FILE = {'S', 'E', 'Q', 6};
 
   private final Request request;
   private final Program program;
@@ -46,12 +47,14 @@ public final class Launcher {
       Settings.install(program, request);
       Submissions.intercept(program, request);
       // Ahead of the hook that closes the file systems. The gateway has the time limit.
-      ShutdownHookManager.get().addShutdownHook(this::end, Integer.MAX_VALUE, Integer.MAX_VALUE, TimeUnit.SECONDS);
+      ShutdownHookManager.get()
+          .addShutdownHook(this::end, Integer.MAX_VALUE, Integer.MAX_VALUE, TimeUnit.SECONDS);
       if (request.get("mainClass") == null) {
         Driver.submit(program, request);
       } else {
         Class<?> mainClass = Class.forName(request.get("mainClass"), true, program);
-        MainClass.mainOf(mainClass).invoke(null, (Object) request.all("argument").toArray(new String[0]));
+        MainClass.mainOf(mainClass)
+            .invoke(null, (Object) request.all("argument").toArray(new String[0]));
       }
       Follower.awaitAll();
     } catch (Throwable error) {
@@ -72,19 +75,25 @@ public final class Launcher {
     Thread.currentThread().setContextClassLoader(program);
     for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
       StackTraceElement[] frames = thread.getValue();
-      if (LocalTasks.isTask(frames) && Arrays.toString(frames).contains("java.lang.Runtime.exit(")) {
-        Gateway.fail(Causes.place(frames, program::owns) + "a task called System.exit, and so did not finish", null);
+      if (LocalTasks.isTask(frames)
+          && Arrays.toString(frames).contains("java.lang.Runtime.exit(")) {
+        Gateway.fail(
+            Causes.place(frames, program::owns)
+                + "a task called System.exit, and so did not finish",
+            null);
         return;
       }
       if (thread.getKey().getName().equals("SIGTERM handler")) {
         String task = LocalTasks.place(program);
-        Gateway.send("stopped", task.isEmpty() ? Causes.place(main.getStackTrace(), program::owns) : task);
+        Gateway.send(
+            "stopped", task.isEmpty() ? Causes.place(main.getStackTrace(), program::owns) : task);
         return;
       }
     }
     try {
       Follower.awaitAll();
-      Gateway.send("ended", Gateway.object("lacksOutput", request.get("output") != null && !checkOutput()));
+      Gateway.send(
+          "ended", Gateway.object("lacksOutput", request.get("output") != null && !checkOutput()));
     } catch (Throwable error) {
       fail(error);
     }
@@ -104,7 +113,9 @@ public final class Launcher {
           in.readFully(start);
         }
         if (Arrays.equals(start, SEQUENCE_FILE)) {
-          throw new Refusal("the program wrote sequence files, and its rows are read as text: use TextOutputFormat");
+          throw new Refusal(
+              "the program wrote sequence files, and its rows are read as text: use"
+                  + " TextOutputFormat");
         }
       }
     }

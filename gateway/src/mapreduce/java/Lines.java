@@ -17,8 +17,9 @@ import org.apache.hadoop.mapred.TextInputFormat;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 
 /**
- * TextInputFormat for exactly as many maps as are wanted. Mappers cast their split to FileSplit, so each split is a
- * plain one, and the pieces of further files that its map reads after it are noted in the job's settings.
+ * TextInputFormat for exactly as many maps as are wanted. Mappers cast their split to FileSplit, so
+ * each split is a plain one, and the pieces of further files that its map reads after it are noted
+ * in the job's settings.
  */
 public class Lines extends TextInputFormat {
 
@@ -39,13 +40,15 @@ public class Lines extends TextInputFormat {
     return files.toArray(new FileStatus[0]);
   }
 
-  private static void addFiles(FileStatus status, JobConf job, List<FileStatus> files) throws IOException {
+  private static void addFiles(FileStatus status, JobConf job, List<FileStatus> files)
+      throws IOException {
     if (!status.isDirectory()) {
       files.add(status);
       return;
     }
     Path folder = status.getPath();
-    FileStatus[] children = folder.getFileSystem(job).listStatus(folder, it -> !it.getName().matches("(?s)[._].*"));
+    FileStatus[] children =
+        folder.getFileSystem(job).listStatus(folder, it -> !it.getName().matches("(?s)[._].*"));
     Arrays.sort(children);
     for (FileStatus child : children) {
       addFiles(child, job, files);
@@ -57,14 +60,13 @@ public class Lines extends TextInputFormat {
     if (job.get(MAPS) == null) {
       return super.getSplits(job, 1);
     }
-    return Shares.splits(Arrays.asList(listStatus(job)), job, file -> isSplitable(null, file)).toArray(
-      new InputSplit[0]
-    );
+    return Shares.splits(Arrays.asList(listStatus(job)), job, file -> isSplitable(null, file))
+        .toArray(new InputSplit[0]);
   }
 
   @Override
-  public RecordReader<LongWritable, Text> getRecordReader(InputSplit split, JobConf job, Reporter reporter)
-    throws IOException {
+  public RecordReader<LongWritable, Text> getRecordReader(
+      InputSplit split, JobConf job, Reporter reporter) throws IOException {
     List<FileSplit> share = Shares.recall((FileSplit) split, job);
     return new RecordReader<LongWritable, Text>() {
       private int piece;

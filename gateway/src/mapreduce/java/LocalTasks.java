@@ -17,8 +17,10 @@ final class LocalTasks extends AppenderSkeleton {
   private static final String TASK_CLASSES = "org\\.apache\\.hadoop\\.mapred\\.(Map|Reduce)Task.*";
   private static final int TRACE_SECONDS = 10;
   private static volatile String trace;
+
   /** Whether the job's state tells of that failure. */
   private static volatile boolean isAnnounced;
+
   private static volatile long lastSign;
 
   static void listen() {
@@ -47,9 +49,11 @@ final class LocalTasks extends AppenderSkeleton {
     if (event.getThrowableInformation() != null && trace == null) {
       isAnnounced = event.getLevel() == Level.WARN;
       Throwable error = event.getThrowableInformation().getThrowable();
-      trace = StringUtils.stringifyException(
-        error.getClass() == Exception.class && error.getCause() != null ? error.getCause() : error
-      );
+      trace =
+          StringUtils.stringifyException(
+              error.getClass() == Exception.class && error.getCause() != null
+                  ? error.getCause()
+                  : error);
       TRACED.countDown();
     }
   }
@@ -66,7 +70,8 @@ final class LocalTasks extends AppenderSkeleton {
     if (trace != null && !isAnnounced) {
       Gateway.fail(Causes.explain(trace, program::owns), trace);
     }
-    if (timeoutMillis > 0 && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastSign) > timeoutMillis) {
+    if (timeoutMillis > 0
+        && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastSign) > timeoutMillis) {
       Gateway.fail(place(program) + Causes.stalled(timeoutMillis / 1000), null);
     }
   }
@@ -77,13 +82,11 @@ final class LocalTasks extends AppenderSkeleton {
 
   /** Where in the program a task is now. */
   static String place(Program program) {
-    return Thread.getAllStackTraces()
-      .values()
-      .stream()
-      .filter(LocalTasks::isTask)
-      .map(frames -> Causes.place(frames, program::owns))
-      .max(String::compareTo)
-      .orElse("");
+    return Thread.getAllStackTraces().values().stream()
+        .filter(LocalTasks::isTask)
+        .map(frames -> Causes.place(frames, program::owns))
+        .max(String::compareTo)
+        .orElse("");
   }
 
   @Override

@@ -17,7 +17,8 @@ final class MainClass {
 
   private MainClass() {}
 
-  static Map<String, String> choose(Program program, String jarName, String named) throws IOException {
+  static Map<String, String> choose(Program program, String jarName, String named)
+      throws IOException {
     Set<String> mains = new LinkedHashSet<>();
     String declared;
     try (JarFile jar = new JarFile(program.jar, false)) {
@@ -27,7 +28,8 @@ final class MainClass {
         mains.add(declared.trim().replace('/', '.'));
       }
       for (Map.Entry<String, String> entry : program.classes.entrySet()) {
-        if (mains.size() < LISTED && Jars.declaresMain(jar.getInputStream(jar.getEntry(entry.getValue())))) {
+        if (mains.size() < LISTED
+            && Jars.declaresMain(jar.getInputStream(jar.getEntry(entry.getValue())))) {
           mains.add(entry.getKey());
         }
       }
@@ -39,9 +41,11 @@ final class MainClass {
       throw new Refusal("`%s` has no class with a main method", jarName);
     }
     if (name == null && mains.size() > 1) {
-      throw new Refusal("`%s` has several main classes, so name one: %s", jarName, Program.list(mains));
+      throw new Refusal(
+          "`%s` has several main classes, so name one: %s", jarName, Program.list(mains));
     }
-    Class<?> chosen = program.find("main class", name != null ? name : mains.iterator().next(), mains);
+    Class<?> chosen =
+        program.find("main class", name != null ? name : mains.iterator().next(), mains);
     mainOf(chosen);
     return Collections.singletonMap("mainClass", chosen.getName());
   }
@@ -56,6 +60,7 @@ final class MainClass {
     } catch (NoSuchMethodException absent) {
       // As for one that is not static.
     }
-    throw new Refusal("the main class %s has no method `public static void main(String[])`", type.getName());
+    throw new Refusal(
+        "the main class %s has no method `public static void main(String[])`", type.getName());
   }
 }

@@ -27,7 +27,8 @@ final class MapCount {
       return;
     }
     boolean isOldApi = !job.getUseNewMapper();
-    Class<?> text = isOldApi ? org.apache.hadoop.mapred.TextInputFormat.class : TextInputFormat.class;
+    Class<?> text =
+        isOldApi ? org.apache.hadoop.mapred.TextInputFormat.class : TextInputFormat.class;
     String key = isOldApi ? "mapred.input.format.class" : INPUT_FORMAT_CLASS_ATTR;
     Class<?> format = job.getClass(key, text);
     if (format == text) {
@@ -38,13 +39,13 @@ final class MapCount {
           Shares.POOLS.add(new Path(input).getFileSystem(job).makeQualified(new Path(input)));
         }
       }
-    } else if (
-      maps != null && (FileInputFormat.class.isAssignableFrom(format) || format == DelegatingInputFormat.class)
-    ) {
+    } else if (maps != null
+        && (FileInputFormat.class.isAssignableFrom(format)
+            || format == DelegatingInputFormat.class)) {
       long bytes = 0;
-      for (InputSplit split : ((InputFormat<?, ?>) ReflectionUtils.newInstance(format, job)).getSplits(
-          Job.getInstance(job)
-        )) {
+      for (InputSplit split :
+          ((InputFormat<?, ?>) ReflectionUtils.newInstance(format, job))
+              .getSplits(Job.getInstance(job))) {
         bytes += split.getLength();
       }
       job.setLong(SPLIT_MINSIZE, bytes / maps + 1);
@@ -54,7 +55,7 @@ final class MapCount {
 
   /** A driver that does may depend on them, say to read each file whole. */
   private static boolean setsSplitSizes(JobConf job) {
-    return Stream.of(SPLIT_MINSIZE, SPLIT_MAXSIZE).anyMatch(key -> !Objects.equals(job.get(key), new JobConf().get(key))
-    );
+    return Stream.of(SPLIT_MINSIZE, SPLIT_MAXSIZE)
+        .anyMatch(key -> !Objects.equals(job.get(key), new JobConf().get(key)));
   }
 }

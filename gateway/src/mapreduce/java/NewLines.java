@@ -23,8 +23,8 @@ public class NewLines extends TextInputFormat {
   protected List<FileStatus> listStatus(JobContext job) throws IOException {
     JobConf settings = (JobConf) job.getConfiguration();
     return settings.getBoolean(Lines.LITERAL_PATHS, false)
-      ? Arrays.asList(new Lines().listStatus(settings))
-      : super.listStatus(job);
+        ? Arrays.asList(new Lines().listStatus(settings))
+        : super.listStatus(job);
   }
 
   @Override
@@ -33,16 +33,18 @@ public class NewLines extends TextInputFormat {
       return super.getSplits(job);
     }
     List<InputSplit> splits = new ArrayList<>();
-    for (org.apache.hadoop.mapred.FileSplit split : Shares.splits(listStatus(job), job.getConfiguration(), file ->
-      isSplitable(job, file)
-    )) {
-      splits.add(new FileSplit(split.getPath(), split.getStart(), split.getLength(), split.getLocations()));
+    for (org.apache.hadoop.mapred.FileSplit split :
+        Shares.splits(listStatus(job), job.getConfiguration(), file -> isSplitable(job, file))) {
+      splits.add(
+          new FileSplit(
+              split.getPath(), split.getStart(), split.getLength(), split.getLocations()));
     }
     return splits;
   }
 
   @Override
-  public RecordReader<LongWritable, Text> createRecordReader(InputSplit unused, TaskAttemptContext task) {
+  public RecordReader<LongWritable, Text> createRecordReader(
+      InputSplit unused, TaskAttemptContext task) {
     if (task.getConfiguration().get(Lines.MAPS) == null) {
       return super.createRecordReader(unused, task);
     }
@@ -54,8 +56,10 @@ public class NewLines extends TextInputFormat {
       @Override
       public void initialize(InputSplit split, TaskAttemptContext context) throws IOException {
         JobConf job = new JobConf(context.getConfiguration());
-        reader = new Lines()
-          .getRecordReader(new org.apache.hadoop.mapred.FileSplit((FileSplit) split), job, Reporter.NULL);
+        reader =
+            new Lines()
+                .getRecordReader(
+                    new org.apache.hadoop.mapred.FileSplit((FileSplit) split), job, Reporter.NULL);
       }
 
       @Override

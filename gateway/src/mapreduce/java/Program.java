@@ -28,6 +28,7 @@ final class Program extends URLClassLoader {
 
   final File jar;
   final List<String> extras;
+
   /** The entries of the classes that its own jar holds, by binary name. */
   final Map<String, String> classes = new TreeMap<>();
 
@@ -55,11 +56,12 @@ final class Program extends URLClassLoader {
     }
     add(extras.stream().map(File::new).toArray(File[]::new));
     try (JarFile entries = new JarFile(jar)) {
-      entries
-        .stream()
-        .map(ZipEntry::getName)
-        .filter(name -> name.endsWith(".class") && !name.startsWith("META-INF/"))
-        .forEach(name -> classes.put(name.replaceAll("^classes/|\\.class$", "").replace('/', '.'), name));
+      entries.stream()
+          .map(ZipEntry::getName)
+          .filter(name -> name.endsWith(".class") && !name.startsWith("META-INF/"))
+          .forEach(
+              name ->
+                  classes.put(name.replaceAll("^classes/|\\.class$", "").replace('/', '.'), name));
     }
   }
 
@@ -78,8 +80,8 @@ final class Program extends URLClassLoader {
   }
 
   /**
-   * The class that `name` means, not initialized. It may be spelled as in source code, and without its package or outer
-   * classes. `likely` are the classes to suggest.
+   * The class that `name` means, not initialized. It may be spelled as in source code, and without
+   * its package or outer classes. `likely` are the classes to suggest.
    */
   Class<?> find(String role, String name, Collection<String> likely) {
     String spelled = name.trim().replace('/', '.');
@@ -89,21 +91,18 @@ final class Program extends URLClassLoader {
       }
     }
     String ending = "." + spelled.replace('$', '.');
-    List<String> matches = classes
-      .keySet()
-      .stream()
-      .filter(it -> it.replace('$', '.').endsWith(ending))
-      .collect(toList());
+    List<String> matches =
+        classes.keySet().stream()
+            .filter(it -> it.replace('$', '.').endsWith(ending))
+            .collect(toList());
     if (matches.size() > 1) {
-      throw new Refusal("the %s `%s` could be any of %s: give its full name", role, name, list(matches));
+      throw new Refusal(
+          "the %s `%s` could be any of %s: give its full name", role, name, list(matches));
     }
     if (matches.isEmpty()) {
       throw new Refusal(
-        "the %s `%s` does not exist%s",
-        role,
-        name,
-        likely.isEmpty() ? "" : ": there is " + list(likely)
-      );
+          "the %s `%s` does not exist%s",
+          role, name, likely.isEmpty() ? "" : ": there is " + list(likely));
     }
     return load(matches.get(0));
   }
@@ -124,8 +123,7 @@ final class Program extends URLClassLoader {
 
   static String list(Collection<String> names) {
     List<String> shown = new ArrayList<>(names).subList(0, Math.min(names.size(), NAMES_SHOWN));
-    return (
-      String.join(", ", shown) + (shown.size() < names.size() ? " and " + (names.size() - shown.size()) + " more" : "")
-    );
+    return (String.join(", ", shown)
+        + (shown.size() < names.size() ? " and " + (names.size() - shown.size()) + " more" : ""));
   }
 }

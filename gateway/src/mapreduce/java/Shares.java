@@ -21,28 +21,34 @@ import org.apache.hadoop.mapred.FileSplit;
 /** Deals the bytes of text files out among a number of maps. */
 final class Shares {
 
-  /** The step's own inputs, qualified. Only within one of these does a file's name mean nothing to a mapper. */
+  /**
+   * The step's own inputs, qualified. Only within one of these does a file's name mean nothing to a
+   * mapper.
+   */
   static final List<Path> POOLS = new ArrayList<>();
 
   private final List<FileStatus> files = new ArrayList<>();
   private long bytes;
+
   /** How many maps it has, and could have at most. */
   private int maps = 1;
+
   private long capacity;
 
   /** The first piece of each map's share. */
   static List<FileSplit> splits(List<FileStatus> files, Configuration job, Predicate<Path> canSplit)
-    throws IOException {
+      throws IOException {
     Map<Path, Shares> groups = new LinkedHashMap<>();
     for (FileStatus file : files) {
       if (file.isDirectory()) {
         throw new IOException("Not a file: " + file.getPath());
       }
       if (file.getLen() > 0) {
-        Path pool = POOLS.stream()
-          .filter(it -> file.getPath().toString().startsWith(it + "/"))
-          .findFirst()
-          .orElse(file.getPath());
+        Path pool =
+            POOLS.stream()
+                .filter(it -> file.getPath().toString().startsWith(it + "/"))
+                .findFirst()
+                .orElse(file.getPath());
         Shares group = groups.computeIfAbsent(pool, absent -> new Shares());
         group.files.add(file);
         group.bytes += file.getLen();
@@ -65,9 +71,10 @@ final class Shares {
 
   /** Each further map goes to the group whose maps have most to read. */
   private static void apportion(Collection<Shares> groups, int maps) {
-    PriorityQueue<Shares> neediest = new PriorityQueue<>(comparingDouble((Shares it) -> -(double) it.bytes / it.maps));
+    PriorityQueue<Shares> neediest =
+        new PriorityQueue<>(comparingDouble((Shares it) -> -(double) it.bytes / it.maps));
     neediest.addAll(groups);
-    for (int left = maps - groups.size(); left > 0 && !neediest.isEmpty();) {
+    for (int left = maps - groups.size(); left > 0 && !neediest.isEmpty(); ) {
       Shares group = neediest.poll();
       if (group.maps < group.capacity) {
         group.maps++;
@@ -84,12 +91,13 @@ final class Shares {
     long start = 0;
     for (int later = maps - 1; later >= 0; later--) {
       List<FileSplit> share = new ArrayList<>();
-      for (long wanted = Math.max(1, bytes / (later + 1)); wanted > 0 && capacity > later;) {
+      for (long wanted = Math.max(1, bytes / (later + 1)); wanted > 0 && capacity > later; ) {
         FileStatus file = files.get(index);
         boolean isSplittable = canSplit.test(file.getPath());
-        long length = isSplittable
-          ? Math.min(file.getLen() - start, Math.min(wanted, capacity - later))
-          : file.getLen();
+        long length =
+            isSplittable
+                ? Math.min(file.getLen() - start, Math.min(wanted, capacity - later))
+                : file.getLen();
         share.add(new FileSplit(file.getPath(), start, length, new String[0]));
         wanted -= length;
         bytes -= length;
@@ -113,16 +121,16 @@ final class Shares {
       words.add(encode(piece.getPath()) + " " + piece.getLength());
     }
     job.setStrings(key(first), words.toArray(new String[0]));
-    BlockLocation[] blocks = first
-      .getPath()
-      .getFileSystem(job)
-      .getFileBlockLocations(first.getPath(), first.getStart(), 1);
+    BlockLocation[] blocks =
+        first
+            .getPath()
+            .getFileSystem(job)
+            .getFileBlockLocations(first.getPath(), first.getStart(), 1);
     return new FileSplit(
-      first.getPath(),
-      first.getStart(),
-      first.getLength(),
-      blocks.length == 0 ? new String[0] : blocks[0].getHosts()
-    );
+        first.getPath(),
+        first.getStart(),
+        first.getLength(),
+        blocks.length == 0 ? new String[0] : blocks[0].getHosts());
   }
 
   static List<FileSplit> recall(FileSplit first, Configuration job) throws IOException {
@@ -131,8 +139,11 @@ final class Shares {
     for (String piece : job.getStringCollection(key(first))) {
       String[] words = piece.split(" ");
       share.add(
-        new FileSplit(new Path(URLDecoder.decode(words[0], "UTF-8")), 0, Long.parseLong(words[1]), new String[0])
-      );
+          new FileSplit(
+              new Path(URLDecoder.decode(words[0], "UTF-8")),
+              0,
+              Long.parseLong(words[1]),
+              new String[0]));
     }
     return share;
   }

@@ -18,37 +18,37 @@ final class Stage {
 
   static final int KEY = 0;
   static final int VALUE = 1;
-  static final String[] PARTS = { "keys", "values" };
+  static final String[] PARTS = {"keys", "values"};
 
   final Class<?> type;
   final boolean isOldApi;
   private final String role;
+
   /** Those of the key and value that it takes, and then of those that it writes. */
   private final Type[] declared;
+
   private final Map<Type, Class<?>> variables = new HashMap<>();
 
   Stage(Program program, String role, String name) {
     this.role = role;
     boolean maps = role.equals("mapper");
     Class<?> current = maps ? Mapper.class : Reducer.class;
-    Class<?> old = maps ? org.apache.hadoop.mapred.Mapper.class : org.apache.hadoop.mapred.Reducer.class;
+    Class<?> old =
+        maps ? org.apache.hadoop.mapred.Mapper.class : org.apache.hadoop.mapred.Reducer.class;
     type = program.find(role, name, program.classes.keySet());
     isOldApi = !current.isAssignableFrom(type);
     if (isOldApi && !old.isAssignableFrom(type)) {
       throw new Refusal(
-        "%s is not a %s: it must extend %s or implement %s",
-        this,
-        old.getSimpleName(),
-        current.getName(),
-        old.getName()
-      );
+          "%s is not a %s: it must extend %s or implement %s",
+          this, old.getSimpleName(), current.getName(), old.getName());
     }
     checkInstantiable();
     Type[] own = type.getTypeParameters();
     // Hadoop's own classes pass on what they get, whatever they declare.
-    declared = type == current
-      ? new Type[] { own[0], own[1], own[0], own[1] }
-      : arguments(type, own, isOldApi ? old : current);
+    declared =
+        type == current
+            ? new Type[] {own[0], own[1], own[0], own[1]}
+            : arguments(type, own, isOldApi ? old : current);
   }
 
   private void checkInstantiable() {
@@ -56,10 +56,13 @@ final class Stage {
       throw new Refusal("%s is abstract, so Hadoop cannot create it", this);
     }
     if (type.getEnclosingClass() != null && !Modifier.isStatic(type.getModifiers())) {
-      throw new Refusal("%s is an inner class, so Hadoop cannot create it: declare it static", this);
+      throw new Refusal(
+          "%s is an inner class, so Hadoop cannot create it: declare it static", this);
     }
-    if (Arrays.stream(type.getDeclaredConstructors()).noneMatch(it -> it.getParameterCount() == 0)) {
-      throw new Refusal("%s has no constructor without parameters, so Hadoop cannot create it", this);
+    if (Arrays.stream(type.getDeclaredConstructors())
+        .noneMatch(it -> it.getParameterCount() == 0)) {
+      throw new Refusal(
+          "%s has no constructor without parameters, so Hadoop cannot create it", this);
     }
   }
 
@@ -70,12 +73,17 @@ final class Stage {
     }
     List<Type> parents = new ArrayList<>(Arrays.asList(type.getGenericInterfaces()));
     parents.add(type.getGenericSuperclass());
-    Type parent = parents.stream().filter(it -> ancestor.isAssignableFrom(erase(it))).findFirst().get();
-    Type[] passed = parent instanceof Class
-      ? erase(parent).getTypeParameters()
-      : ((ParameterizedType) parent).getActualTypeArguments();
+    Type parent =
+        parents.stream().filter(it -> ancestor.isAssignableFrom(erase(it))).findFirst().get();
+    Type[] passed =
+        parent instanceof Class
+            ? erase(parent).getTypeParameters()
+            : ((ParameterizedType) parent).getActualTypeArguments();
     List<Type> own = Arrays.asList(type.getTypeParameters());
-    Type[] known = Arrays.stream(passed).map(it -> own.contains(it) ? given[own.indexOf(it)] : it).toArray(Type[]::new);
+    Type[] known =
+        Arrays.stream(passed)
+            .map(it -> own.contains(it) ? given[own.indexOf(it)] : it)
+            .toArray(Type[]::new);
     return arguments(erase(parent), known, ancestor);
   }
 
@@ -102,13 +110,8 @@ final class Stage {
   void feed(int part, Class<?> given, String source) {
     if (!takes(part).isAssignableFrom(given)) {
       throw new Refusal(
-        "%s takes %s of type %s, but %s %s",
-        this,
-        PARTS[part],
-        takes(part).getSimpleName(),
-        source,
-        given.getSimpleName()
-      );
+          "%s takes %s of type %s, but %s %s",
+          this, PARTS[part], takes(part).getSimpleName(), source, given.getSimpleName());
     }
     if (declared[part] instanceof TypeVariable) {
       variables.put(declared[part], given);

@@ -16,8 +16,10 @@ import org.apache.hadoop.io.WritableComparable;
 final class Stages {
 
   final Stage mapper;
+
   /** These may be null. */
   final Stage combiner;
+
   final Stage reducer;
   private final Map<String, String> names = new LinkedHashMap<>();
 
@@ -36,12 +38,8 @@ final class Stages {
     Stage stage = new Stage(program, role, request.get(role));
     if (mapper != null && mapper.isOldApi != stage.isOldApi) {
       throw new Refusal(
-        "%s is of the API %s, and %s of %s: a job cannot mix them",
-        mapper,
-        api(mapper),
-        stage,
-        api(stage)
-      );
+          "%s is of the API %s, and %s of %s: a job cannot mix them",
+          mapper, api(mapper), stage, api(stage));
     }
     names.put(role, stage.type.getName());
     return stage;
@@ -60,45 +58,37 @@ final class Stages {
     return names;
   }
 
-  /** The class of the keys or values that are sorted on their way to the reduces. Hadoop takes no subclass of it. */
+  /**
+   * The class of the keys or values that are sorted on their way to the reduces. Hadoop takes no
+   * subclass of it.
+   */
   Class<?> shuffled(int part) {
     Class<?> type = mapper.writes(part);
-    for (Stage next : new Stage[] { combiner, reducer }) {
+    for (Stage next : new Stage[] {combiner, reducer}) {
       if (isVague(type) && next != null && type.isAssignableFrom(next.takes(part))) {
         type = next.takes(part);
       }
     }
     if (isVague(type)) {
       throw new Refusal(
-        "%s writes %s of type %s, and Hadoop needs their exact class: declare one such as Text",
-        mapper,
-        PARTS[part],
-        type.getSimpleName()
-      );
+          "%s writes %s of type %s, and Hadoop needs their exact class: declare one such as Text",
+          mapper, PARTS[part], type.getSimpleName());
     }
     Class<?> needed = part == KEY ? WritableComparable.class : Writable.class;
     if (!needed.isAssignableFrom(type)) {
       throw new Refusal(
-        "%s writes %s of type %s, and Hadoop needs a %s such as Text",
-        mapper,
-        PARTS[part],
-        type.getSimpleName(),
-        needed.getSimpleName()
-      );
+          "%s writes %s of type %s, and Hadoop needs a %s such as Text",
+          mapper, PARTS[part], type.getSimpleName(), needed.getSimpleName());
     }
-    for (Stage next : new Stage[] { combiner, reducer }) {
+    for (Stage next : new Stage[] {combiner, reducer}) {
       if (next != null) {
         next.feed(part, type, mapper + " writes");
       }
     }
     if (combiner != null && !combiner.writes(part).isAssignableFrom(type)) {
       throw new Refusal(
-        "%s writes %s of type %s, but must write the %s that it gets",
-        combiner,
-        PARTS[part],
-        combiner.writes(part).getSimpleName(),
-        type.getSimpleName()
-      );
+          "%s writes %s of type %s, but must write the %s that it gets",
+          combiner, PARTS[part], combiner.writes(part).getSimpleName(), type.getSimpleName());
     }
     return type;
   }

@@ -27,25 +27,34 @@ import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
-/** Stands between a driver and the cluster, or local mode, to complete each job's settings and to have it followed. */
+/**
+ * Stands between a driver and the cluster, or local mode, to complete each job's settings and to
+ * have it followed.
+ */
 public final class Submissions extends ClientProtocolProvider {
 
   private static Program program;
   private static Request request;
 
-  /** Hadoop takes the first provider that its class path lists. It lists them once, and is then shown only this one. */
-  static void intercept(Program program, Request request) throws IOException, ClassNotFoundException {
+  /**
+   * Hadoop takes the first provider that its class path lists. It lists them once, and is then
+   * shown only this one.
+   */
+  static void intercept(Program program, Request request)
+      throws IOException, ClassNotFoundException {
     Submissions.program = program;
     Submissions.request = request;
     Thread.currentThread()
-      .setContextClassLoader(
-        new ClassLoader(program) {
-          @Override
-          public Enumeration<URL> getResources(String name) throws IOException {
-            return super.getResources(name.endsWith(ClientProtocolProvider.class.getName()) ? "drover-provider" : name);
-          }
-        }
-      );
+        .setContextClassLoader(
+            new ClassLoader(program) {
+              @Override
+              public Enumeration<URL> getResources(String name) throws IOException {
+                return super.getResources(
+                    name.endsWith(ClientProtocolProvider.class.getName())
+                        ? "drover-provider"
+                        : name);
+              }
+            });
     Class.forName(Cluster.class.getName());
     Thread.currentThread().setContextClassLoader(program);
   }
@@ -62,17 +71,16 @@ public final class Submissions extends ClientProtocolProvider {
     }
     // Local mode sets this to 1.
     String maps = job.get(NUM_MAPS);
-    for (ClientProtocolProvider provider : ServiceLoader.load(ClientProtocolProvider.class, program)) {
+    for (ClientProtocolProvider provider :
+        ServiceLoader.load(ClientProtocolProvider.class, program)) {
       ClientProtocol real = address == null ? provider.create(job) : provider.create(address, job);
       if (real != null) {
         if (request.get("maps") != null && maps != null) {
           job.set(NUM_MAPS, maps);
         }
-        return (ClientProtocol) Proxy.newProxyInstance(
-          program,
-          new Class<?>[] { ClientProtocol.class },
-          new Client(real, job)
-        );
+        return (ClientProtocol)
+            Proxy.newProxyInstance(
+                program, new Class<?>[] {ClientProtocol.class}, new Client(real, job));
       }
     }
     return null;
@@ -85,6 +93,7 @@ public final class Submissions extends ClientProtocolProvider {
   private static final class Client implements InvocationHandler {
 
     private final ClientProtocol real;
+
     /** For a client that submits a job, these are that job's very settings. */
     private final Configuration job;
 

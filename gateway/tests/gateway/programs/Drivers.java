@@ -12,7 +12,8 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 public class Drivers {
   public static class Twice extends Mapper<LongWritable, Text, Text, Text> {
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       int number = Integer.parseInt(line.toString()); // parses
       context.write(line, new Text(InLib.twice(number) + InClasses.unit() + InExtra.mark()));
     }
@@ -47,7 +48,8 @@ public class Drivers {
   public static class Echo {
     public static void main(String[] arguments) throws Exception {
       String said = String.join("|", arguments) + "|" + new Configuration().get("motto");
-      Files.write(Paths.get(arguments[0]), (said + "|" + System.getenv("DROVER_TOKEN")).getBytes("UTF-8"));
+      Files.write(
+          Paths.get(arguments[0]), (said + "|" + System.getenv("DROVER_TOKEN")).getBytes("UTF-8"));
       for (int line = 0; line < 20_000; line++) System.out.printf("%100d%n", line);
       System.exit(7);
     }

@@ -17,7 +17,8 @@ public class Stages {
     abstract V one();
 
     @Override
-    protected void map(Object offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(Object offset, Text line, Context context)
+        throws IOException, InterruptedException {
       for (String word : line.toString().split(" ")) {
         context.getCounter("Shop", "words").increment(1);
         context.write(new Text(word), one());
@@ -33,15 +34,18 @@ public class Stages {
 
   public static class OldWords extends MapReduceBase
       implements org.apache.hadoop.mapred.Mapper<LongWritable, Text, Text, IntWritable> {
-    public void map(LongWritable offset, Text line, OutputCollector<Text, IntWritable> out, Reporter reporter)
+    public void map(
+        LongWritable offset, Text line, OutputCollector<Text, IntWritable> out, Reporter reporter)
         throws IOException {
-      for (String word : line.toString().split(" ")) out.collect(new Text(word), new IntWritable(1));
+      for (String word : line.toString().split(" "))
+        out.collect(new Text(word), new IntWritable(1));
     }
   }
 
   public static class OldCount extends MapReduceBase
       implements org.apache.hadoop.mapred.Reducer<Text, IntWritable, Text, Text> {
-    public void reduce(Text word, Iterator<IntWritable> ones, OutputCollector<Text, Text> out, Reporter reporter)
+    public void reduce(
+        Text word, Iterator<IntWritable> ones, OutputCollector<Text, Text> out, Reporter reporter)
         throws IOException {
       int count = 0;
       while (ones.hasNext()) count += ones.next().get();
@@ -59,7 +63,8 @@ public class Stages {
     }
 
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       context.write(folder, line);
     }
   }
