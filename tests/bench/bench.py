@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import java
+import preview
 import workflows
 from report import Pair, Row, Table, machine
 from timers import interleaved, peak_bytes, whole_process, worker
@@ -70,7 +71,7 @@ def measure(programs: Path, folder: Path) -> list[Table]:
 
 
 # How each part is measured, and the tool whose version matters to it.
-PARTS = {"compiler": (measure, "node"), "java": (java.measure, "javac")}
+PARTS = {"compiler": (measure, "node"), "java": (java.measure, "javac"), "preview": (preview.measure, "node")}
 
 
 def main() -> None:

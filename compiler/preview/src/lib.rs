@@ -96,7 +96,7 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// `files` is asked once for each source. Its error says why there are none, and stops only the nodes that need them.
+    /// `files` is asked once for each source. Its error says why it has none, and stops only those who need them.
     pub fn new(checked: &Checked, setup: Setup, mut files: impl FnMut(&Source) -> Result<Files, String>) -> Self {
         let mut plan = checked.plan();
         plan.switch_to(drover_compiler::plan::Engine::Hive);

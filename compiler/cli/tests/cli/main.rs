@@ -4,6 +4,7 @@ mod bad_input;
 mod commands;
 mod infer;
 mod parameters;
+mod preview;
 mod programs;
 mod run;
 mod support;

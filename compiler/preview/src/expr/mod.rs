@@ -15,7 +15,7 @@ use crate::session::Session;
 use crate::stop::{Outcome, Reason, Stop, excerpt, fails, lacks};
 use crate::table::{Column, Table};
 use crate::values::Value;
-use crate::values::cast::{cast, is_needless};
+use crate::values::cast::{cast, is_needless, narrows_first};
 use crate::values::fit::{self, Spelling};
 
 /// Where an expression is evaluated.
@@ -182,9 +182,7 @@ impl<'a> Scope<'a> {
                 (&Type::Char(length), Type::Binary) => {
                     inner.map(move |text| Ok(format!("{:1$}", text.text(), usize::from(length)).into_bytes().into()))
                 }
-                (_, Type::Float | Type::Double | Type::Boolean) if !coercion::passes_whole(&from) => {
-                    inner.cast(&from, &coercion::USUAL_DECIMAL).cast(&from, &to)
-                }
+                _ if narrows_first(&from, &to) => inner.cast(&from, &coercion::USUAL_DECIMAL).cast(&from, &to),
                 _ => inner.cast(&from, &to),
             },
         })

@@ -111,7 +111,9 @@ pub fn rounded(number: &Value, places: i64, mode: RoundingMode, to: &Type) -> Va
 /// Hive cuts a double's binary value, and only in a long.
 pub fn truncated(call: &Call) -> Outcome<Value> {
     let exact = if let Value::Double(number) = call[0] { BigDecimal::from_f64(number) } else { big(&call[0]) };
-    let cut = exact.filter(|_| call.int(1).abs() <= 22).map(|it| it.with_scale_round(call.int(1), RoundingMode::Down));
+    let cut = exact
+        .filter(|_| call.int(1).unsigned_abs() <= 22)
+        .map(|it| it.with_scale_round(call.int(1), RoundingMode::Down));
     let cut = cut.filter(|it| it.as_bigint_and_scale().0.to_i64().is_some());
     Ok(from_big(
         &cut.ok_or_else(|| lacks(format_args!("trunc of {}, where Hive overflows", call[0])))?,

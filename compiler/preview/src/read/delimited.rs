@@ -101,7 +101,8 @@ impl Reader {
         if is_strict && is_wide {
             return Err(fault(&garbled(format)));
         } else if number == 1 && format.header {
-            return Ok(compare_header(reading, &String::from_utf8_lossy(line)));
+            compare_header(reading, &String::from_utf8_lossy(line));
+            return Ok(());
         } else if is_strict && line.is_empty() && width > 1 {
             return Ok(());
         }

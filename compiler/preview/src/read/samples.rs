@@ -1,4 +1,4 @@
-//! How a file holds a source's columns. A sample for a table, a program or a binary format cannot be in the source's own.
+//! How a file holds a source's columns. A sample for a table, a program or a binary format has a format of its own.
 
 use drover_compiler::plan::parsing::Parsing;
 use drover_compiler::plan::{FileKind, Format, Source};

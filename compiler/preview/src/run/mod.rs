@@ -89,18 +89,23 @@ impl Runner {
         before(plan, roots, |_| true).into_iter().flat_map(|id| self.notes[id].iter().cloned()).collect()
     }
 
+    fn missing(&self, usage: &Usage, id: OperatorId) -> Vec<usize> {
+        let done = self.get(id);
+        usage
+            .columns(id)
+            .filter(|&it| done.as_ref().map_or(true, |done| matches!(done.table.columns[it], Column::Absent)))
+            .collect()
+    }
+
     /// Computes the columns of the roots that are in use. Only a limit stops it: any other fault stays with its
     /// operator or its column.
     pub fn run(&mut self, plan: &Plan, usage: &Usage, roots: &[OperatorId], scan: Scanner) -> Outcome {
-        let pending = before(plan, roots, |id| match &self.done[id] {
-            Some(Ok(done)) => usage.columns(id).any(|column| matches!(done.table.columns[column], Column::Absent)),
-            Some(Err(_)) => false,
-            None => true,
-        });
+        // A fault may have come from a column that this request does not need.
+        let pending = before(plan, roots, |id| self.get(id).is_err() || !self.missing(usage, id).is_empty());
         let mut readers = vec![0_usize; self.done.len()];
         pending.iter().flat_map(|&id| &plan.operators[id].inputs).chain(roots).for_each(|&id| readers[id] += 1);
         for id in pending {
-            let (operator, columns) = (&plan.operators[id], Vec::from_iter(usage.columns(id)));
+            let (operator, columns) = (&plan.operators[id], self.missing(usage, id));
             let name = &plan.nodes[operator.node].name;
             let earlier = self.done[id].take().and_then(Result::ok);
             let done = match operator.op {

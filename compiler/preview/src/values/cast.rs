@@ -113,6 +113,11 @@ pub fn is_needless(from: &Type, to: &Type) -> bool {
         || *to == Type::BigInt && from.is(Family::INTEGER)
 }
 
+/// Whether a cast that is written out goes by way of [`coercion::USUAL_DECIMAL`], and may lose the value there.
+pub fn narrows_first(from: &Type, to: &Type) -> bool {
+    to.is(Family::FLOATING | Family::BOOLEAN) && !coercion::passes_whole(from)
+}
+
 /// The types in which two values are compared. Exact numbers keep all their digits.
 pub fn for_comparison(a: &Type, b: &Type) -> Outcome<[Type; 2]> {
     let both = |common: Type| [common.clone(), common];

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use drover_compiler::Type;
-use drover_compiler::types::{Family, literal};
+use drover_compiler::types::{Family, coercion, literal};
 
 use super::Value;
-use super::cast::{cast, wrapped};
+use super::cast::{cast, narrows_first, wrapped};
 use crate::java::regex::Regex;
 use crate::session::Session;
 use crate::stop::Outcome;
@@ -75,7 +75,9 @@ impl Spelling {
         } else if from.is(Family::TEXT) || to.is(Family::TEXT) {
             return self.read(cast(value.clone(), &Type::String)?.text());
         }
-        let converted = cast(value.clone(), to)?;
+        let passed =
+            if narrows_first(from, to) { cast(value.clone(), &coercion::USUAL_DECIMAL)? } else { value.clone() };
+        let converted = cast(passed, to)?;
         let is_lossless = || cast(converted.clone(), from).map(|back| back == *value);
         let fits = match (to, value, &converted) {
             _ if !from.is(Family::NUMBER) => true,
@@ -83,7 +85,7 @@ impl Spelling {
             (Type::Int, Value::Float(_), Value::Int(whole)) => value.double() == Some(*whole as f64),
             _ if exact || to.is(Family::INTEGER | Family::BOOLEAN) => is_lossless()?,
             (_, Value::Double(wide), Value::Float(narrow)) => narrow.is_finite() || !wide.is_finite(),
-            _ => !converted.is_null(),
+            _ => !to.is(Family::DECIMAL) || !converted.is_null(),
         };
         Ok(fits.then_some(converted))
     }

@@ -15,6 +15,7 @@ mod expr;
 mod files;
 mod generate;
 mod memory;
+mod mixing;
 mod outcome;
 mod preview;
 mod shrink;

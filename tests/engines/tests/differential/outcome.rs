@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use drover_compiler::{Diagnostic, Severity};
+use drover_engine_tests::flow::Flow;
 use drover_engine_tests::{Engine, sandbox};
 use serde::{Deserialize, Serialize};
 
@@ -35,8 +36,12 @@ pub struct Outcome {
 
 /// A refusal or an engine's error leaves nothing to compare, and is the verdict.
 pub fn run(case: &Case, engine: Engine) -> Result<Outcome, Verdict> {
-    let flow = case.flow(engine);
-    let checked = flow.check();
+    run_flow(case, &case.flow(engine))
+}
+
+/// The same for a workflow that means what the case does.
+pub fn run_flow(case: &Case, flow: &Flow) -> Result<Outcome, Verdict> {
+    let (engine, checked) = (flow.engine, flow.check());
     let errors = || checked.diagnostics.iter().filter(|it| it.severity() == Severity::Error);
     let job = checked.job(false).ok_or_else(|| Verdict {
         kind: if errors().all(|it| it.problem.code() == "pig-refuses") {

@@ -60,5 +60,9 @@ fn previewed(store: &Node, rows: &Rows) -> Vec<Row> {
             folder.segments[0].to_string()
         }
     };
-    (0..rows.count.rows).map(|row| (0..rows.columns.len()).map(|column| value(row, column)).collect()).collect()
+    let row = |row: usize| Row::from_iter((0..rows.columns.len()).map(|column| value(row, column)));
+    let mut all = Vec::from_iter((0..rows.count.rows).map(row));
+    // Stored rows have their order within each folder.
+    all.sort_by_key(|row| row[width(store, rows)..].to_vec());
+    all
 }
