@@ -162,3 +162,58 @@ test("the exported picture is an SVG in which text stays text", async ({ editor,
   }, text);
   expect(parsed).toEqual({ faults: 0, words: expect.arrayContaining(["a", "both", "Join <script>&", "out"]) });
 });
+
+test("a group is named, folded, moved and unfolded, and changes no script", async ({ editor, open, page }) => {
+  await open(joined, { layout });
+  const script = (await editor.download("Download the script")).text;
+  await editor.card("both").click();
+  await page.keyboard.press("Shift+ArrowRight");
+  await page.keyboard.press("g");
+  await page.keyboard.press("Enter");
+  await expect(editor.inspector.getByLabel("Title")).toBeFocused();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.type("Report");
+  await page.keyboard.press("Escape");
+  const group = editor.card("Report");
+  await expect(group).toBeFocused();
+  await page.keyboard.press("e");
+  await expect(editor.card("out")).toBeHidden();
+  await expect(editor.wire("both to out")).toBeHidden();
+  await expect(editor.wire("a to both")).toBeVisible();
+  const at = await centre(group);
+  await editor.drag(at, { x: at.x, y: at.y + 50 });
+  expect((await editor.download("Download the script")).text).toBe(script);
+  expect((await editor.saved()).layout).toEqual({
+    ...layout,
+    both: [300, 100],
+    out: [500, 100],
+    "group.1": { title: "Report", nodes: ["both", "out"], folded: true },
+  });
+
+  await editor.card("b").click();
+  await page.keyboard.press("Delete");
+  await expect(page.locator(".group .badge")).toHaveText("1");
+  await editor.button("Unfold", group).click();
+  await expect(editor.card("out")).toBeVisible();
+  await editor.button("Ungroup").click();
+  await expect(group).toHaveCount(0);
+});
+
+test("a note is written, moved, exported and deleted", async ({ editor, open, page }) => {
+  await open(joined, { layout });
+  await page.keyboard.press("n");
+  await expect(editor.inspector.getByLabel("Text")).toBeFocused();
+  await page.keyboard.type("Ask <finance>\nfirst");
+  const note = editor.canvas.getByRole("note").filter({ hasText: "Ask" });
+  await expect(note).toHaveText("Ask <finance> first");
+  const at = await centre(note);
+  await editor.drag(at, { x: at.x + 40, y: at.y });
+  await page.keyboard.press("ArrowDown");
+  await expect.poll(() => centre(note)).toEqual({ x: at.x + 40, y: at.y + 10 });
+  await page.reload();
+  await expect(note).toBeInViewport();
+  expect((await editor.download("Export as SVG")).text).toContain(">Ask &lt;finance&gt;<");
+  await note.click();
+  await page.keyboard.press("Delete");
+  expect((await editor.saved()).layout).toEqual(layout);
+});

@@ -57,7 +57,8 @@ pub fn keep_focus_through_rebuild(target: EventTarget) -> Option<()> {
 }
 
 pub fn focus_selected_card() -> Option<()> {
-    document().query_selector(".card.selected").ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
+    const SELECTED: &str = ".frame :is(.selected > .handle, .note.selected, .card.selected:not([hidden]))";
+    document().query_selector(SELECTED).ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
 }
 
 pub fn focus_within(element: &Element) -> Option<()> {

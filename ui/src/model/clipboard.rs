@@ -6,16 +6,22 @@ use ecow::{EcoString, eco_format};
 use super::command::Command;
 use super::geometry::{Point, Rect};
 use super::graph::{self, Names, Outlet, Port, Wire};
+use super::groups::{self, Group};
+use super::notes::{self, Note};
 use super::placement::{self, PITCH, layout_path, layout_value};
 use super::rename;
 
-/// The nodes `names` with their places, and the parameters that they mention.
+/// The nodes `names` with their places and whole groups, and the parameters that they mention.
 pub fn copy(document: &Document, names: &Names) -> Document {
     let mut part = Document::default();
     for (name, at) in placement::of(document, names) {
         part.set(&Path::node(&name), graph::node(document, &name).clone());
         part.set(&layout_path(&name), layout_value(at));
     }
+    groups::all(document)
+        .iter()
+        .filter(|group| group.nodes.is_subset(names))
+        .for_each(|it| it.store().apply(&mut part));
     let text = part.to_json().to_lowercase();
     for (name, parameter) in document.root().get("parameters").entries() {
         if text.contains(&format!("${{{}}}", name.to_lowercase())) {
@@ -25,7 +31,7 @@ pub fn copy(document: &Document, names: &Names) -> Document {
     part
 }
 
-/// Adds the nodes of `part`, and tells the names that they get. Nothing that `document` has is changed.
+/// Adds the nodes, groups and notes of `part`, and tells the names that the nodes get.
 pub fn paste(document: &Document, mut part: Document) -> (Names, Command) {
     placement::pin(&mut part);
     unplug_missing(&mut part, document);
@@ -47,7 +53,23 @@ pub fn paste(document: &Document, mut part: Document) -> (Names, Command) {
         .map(|(path, value)| Command::Set(path, value.clone()));
     // The first move pins the nodes that were there, whose places would else depend on the new ones.
     let commands = [Command::Move(Vec::new())].into_iter().chain(additions).chain([Command::Move(places)]);
-    (names, Command::Batch(commands.collect()))
+    (names, Command::Batch(commands.chain(extras(document, &part, shift)).collect()))
+}
+
+/// The groups and notes of `part`, under keys that `document` does not use.
+fn extras(document: &Document, part: &Document, shift: Point) -> Vec<Command> {
+    let (mut grown, mut commands) = (document.clone(), Vec::new());
+    let mut add = |make: &dyn Fn(&Document) -> Command| {
+        commands.push(make(&grown));
+        make(&grown).apply(&mut grown);
+    };
+    for group in groups::all(part) {
+        add(&|grown| Group { key: groups::fresh_key(grown), ..group.clone() }.store());
+    }
+    for note in notes::all(part) {
+        add(&|grown| Note { text: note.text.clone(), ..Note::new(grown, note.at + shift) }.store());
+    }
+    commands
 }
 
 fn parameter_path(name: &str) -> Path {

@@ -9,7 +9,7 @@ use super::engine::Engine;
 use super::geometry::Point;
 use super::graph::{self, Names, Outlet, Port, Wire};
 use super::placement::{self, layout_path, layout_value};
-use super::rename;
+use super::{groups, rename};
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -102,6 +102,7 @@ fn disconnect_all(document: &mut Document, is_gone: impl Fn(&Outlet) -> bool) {
 
 fn remove_nodes(document: &mut Document, names: &Names) {
     disconnect_all(document, |from| names.contains(&from.node));
+    groups::follow(document, &|name| (!names.contains(name)).then(|| name.clone())).apply(document);
     for name in names {
         document.remove(&Path::node(name));
         document.remove(&layout_path(name));

@@ -1,13 +1,18 @@
 //! The layered layout: columns by depth, each sorted and spaced so that its wires run as level as they can.
 
-use drover_compiler::Document;
+use std::collections::BTreeMap;
+
+use drover_compiler::{Document, Path, Value};
 use ecow::EcoString;
 
-use super::geometry::{GRID, Point};
-use super::graph;
+use super::command::Command;
+use super::geometry::{GRID, Point, Rect};
+use super::graph::{self, Outlet, Port, Wire};
 use super::placement::{self, PITCH, PLAIN_CARD, card_size};
+use super::{clipboard, groups};
 
 const GAP: f64 = PITCH.y - PLAIN_CARD.y;
+const COLUMN_GAP: f64 = 60.0;
 const SWEEPS: usize = 8;
 /// A longer wire gets no passage between the cards, since passages grow as the square of a workflow's length.
 const LONGEST_PASSAGE: usize = 24;
@@ -23,10 +28,51 @@ struct Block {
     right: Vec<(usize, f64)>,
 }
 
-/// A place for each node. Parts with no wire between them stand one below the other.
+/// What a group covers around the corner of its cards, by the name of the node that stands for it.
+type Frames = BTreeMap<EcoString, Rect>;
+
+/// A place for each node. Each group is laid out by itself, and then placed as one large card.
 pub fn arrange(document: &Document) -> Vec<(EcoString, Point)> {
+    let (mut outline, mut frames, mut members) = (document.clone(), Frames::new(), BTreeMap::new());
+    for group in groups::all(document) {
+        let Some(head) = group.nodes.first() else { continue };
+        let mut part = clipboard::copy(document, &group.nodes);
+        let places = flat(&part, &Frames::new());
+        Command::Move(places.clone()).apply(&mut part);
+        let cards = placement::bounds(&part).into_iter().reduce(Rect::union).filter(|_| !group.is_folded);
+        frames.insert(head.clone(), group.frame(cards.unwrap_or(Rect::new(Point::default(), PLAIN_CARD))));
+        for (name, at) in places {
+            outline.remove(&Path::node(&name));
+            members.insert(name, (head.clone(), at));
+        }
+        outline.set(&Path::node(head), Value::object::<&str>([]));
+    }
+    let head = |name: &EcoString| members.get(name).map_or(name, |(head, _)| head).clone();
+    for Wire { from, to, port } in graph::wires(document).filter(|wire| head(&wire.from.node) != head(&wire.to)) {
+        let (leaves, enters) = (members.contains_key(&from.node), members.contains_key(&to));
+        let from = if leaves { Outlet::plain(&head(&from.node)) } else { from };
+        // A group has a port for each wire, after those that it has.
+        let port = if enters { Port::Input(usize::MAX) } else { port };
+        if leaves || enters {
+            Command::Connect(Wire { from, to: head(&to), port }).apply(&mut outline);
+        }
+    }
+    let places = flat(&outline, &frames);
+    let place = |(name, _): &(EcoString, _)| {
+        let inside = members.get(name).map(|&(_, at)| at).unwrap_or_default();
+        Some((name.clone(), places[graph::position(&outline, &head(name))?].1 + inside))
+    };
+    document.nodes().iter().filter_map(place).collect()
+}
+
+/// Parts with no wire between them stand one below the other.
+fn flat(document: &Document, frames: &Frames) -> Vec<(EcoString, Point)> {
+    let own = |(name, node): &(EcoString, Value)| {
+        frames.get(name).copied().unwrap_or(Rect::new(Point::default(), card_size(node)))
+    };
+    let shapes: Vec<_> = document.nodes().iter().map(own).collect();
     let (order, columns) = placement::ranks(document);
-    let mut blocks = blocks(document, &columns);
+    let mut blocks = blocks(document, &columns, &shapes);
     let (mut is_placed, mut top) = (vec![false; blocks.len()], 0.0);
     for &first in &order {
         let part = part_of(&blocks, first, &mut is_placed);
@@ -36,20 +82,24 @@ pub fn arrange(document: &Document) -> Vec<(EcoString, Point)> {
         top = part.iter().map(|&index| blocks[index].y + blocks[index].height + 2.0 * GAP).fold(top, f64::max);
         top = (top / GRID).round() * GRID;
     }
-    let place = |block: &Block| Point::new(block.column as f64 * (PITCH.x + 2.0 * GRID), block.y.round());
-    document.nodes().iter().zip(&blocks).map(|((name, _), block)| (name.clone(), place(block))).collect()
+    let mut lefts = vec![0.0_f64; columns.len() + 1];
+    columns.iter().zip(&shapes).for_each(|(&column, shape)| lefts[column + 1] = lefts[column + 1].max(shape.size().x));
+    (1..lefts.len()).for_each(|column| lefts[column] += lefts[column - 1] + COLUMN_GAP);
+    let places =
+        blocks.iter().zip(&shapes).map(|(block, shape)| Point::new(lefts[block.column], block.y.round()) - shape.min);
+    document.nodes().iter().map(|(name, _)| name.clone()).zip(places).collect()
 }
 
 /// The nodes, in their order, and then the passages.
-fn blocks(document: &Document, columns: &[usize]) -> Vec<Block> {
+fn blocks(document: &Document, columns: &[usize], shapes: &[Rect]) -> Vec<Block> {
     let nodes = document.nodes();
-    let card = |((_, node), &column): (&(_, _), _)| Block { column, height: card_size(node).y, ..Block::default() };
-    let mut blocks: Vec<_> = nodes.iter().zip(columns).map(card).collect();
+    let card = |(shape, &column): (&Rect, _)| Block { column, height: shape.size().y, ..Block::default() };
+    let mut blocks: Vec<_> = shapes.iter().zip(columns).map(card).collect();
     for wire in graph::wires(document) {
         let ends = graph::position(document, &wire.from.node).zip(graph::position(document, &wire.to));
         // Only a cycle has a wire that runs backwards.
         let Some((mut from, to)) = ends.filter(|&(from, to)| columns[from] < columns[to]) else { continue };
-        let mut outlet = placement::outlet(&nodes[from].1, wire.from.output.as_deref()).y;
+        let mut outlet = placement::outlet(&nodes[from].1, wire.from.output.as_deref()).y - shapes[from].min.y;
         let mut link = |blocks: &mut [Block], to: usize, inlet: f64| {
             blocks[to].left.push((from, outlet - inlet));
             blocks[from].right.push((to, inlet - outlet));
@@ -61,7 +111,7 @@ fn blocks(document: &Document, columns: &[usize]) -> Vec<Block> {
             blocks.push(Block { column, ..Block::default() });
             link(&mut blocks, passage, 0.0);
         }
-        link(&mut blocks, to, placement::inlet(&nodes[to].1, wire.port).y);
+        link(&mut blocks, to, placement::inlet(&nodes[to].1, wire.port).y - shapes[to].min.y);
     }
     blocks
 }
@@ -126,7 +176,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::model::command::Command;
+    use crate::model::scene;
 
     fn arranged(nodes: &str) -> Document {
         let mut document = Document::parse(&format!(r#"{{"drover": 1, "nodes": {nodes}}}"#)).unwrap();
@@ -153,6 +203,21 @@ mod tests {
         );
         let wire = (at(&document, "a").y + at(&document, "c").y) / 2.0 + PLAIN_CARD.y * 0.375;
         assert!(wire < at(&document, "b").y, "{}", document.to_json());
+    }
+
+    #[test]
+    fn a_group_stays_together_and_takes_one_column_once_it_is_folded() {
+        let nodes = r#"{"a": {}, "b": {"inputs": ["a"]}, "c": {"inputs": ["b"]}, "d": {"inputs": ["c"]}, "e": {"inputs": ["a"]}}"#;
+        let mut document = arranged(nodes);
+        groups::toggle(&document, &["b".into(), "c".into()].into()).apply(&mut document);
+        Command::Move(arrange(&document)).apply(&mut document);
+        let cards = scene::cards(&document, &[], &[]);
+        let (group, frame) = scene::frames(&document, &cards).remove(0);
+        assert!(cards.iter().all(|(name, card)| card.bounds().overlaps(frame) == group.nodes.contains(name)));
+        assert_eq!(at(&document, "b").y, at(&document, "d").y);
+        group.fold_or_unfold().apply(&mut document);
+        Command::Move(arrange(&document)).apply(&mut document);
+        assert_eq!(["a", "b", "d"].map(|name| at(&document, name).x), [0.0, 220.0, 440.0]);
     }
 
     proptest! {

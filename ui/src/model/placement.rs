@@ -2,7 +2,7 @@
 
 use drover_compiler::components::ports_of;
 use drover_compiler::{Document, Path, Value};
-use ecow::{EcoString, EcoVec};
+use ecow::{EcoString, EcoVec, eco_format};
 
 use super::geometry::{Point, Rect};
 use super::graph::{self, Names, Port, Wire};
@@ -48,10 +48,24 @@ pub fn layout_value(at: Point) -> Value {
     Value::list([at.x, at.y].map(|coordinate| Value::from(coordinate.round() as i64)))
 }
 
+/// The entries of `layout` for one sort of thing besides nodes. Their `prefix` has a dot, which no node's name has.
+pub fn extras<'a>(document: &'a Document, prefix: &'a str) -> impl Iterator<Item = &'a (EcoString, Value)> {
+    document.root().get("layout").entries().iter().filter(move |(key, _)| key.starts_with(prefix))
+}
+
+pub fn fresh_key(document: &Document, prefix: &str) -> EcoString {
+    let mut keys = (1..).map(|number| eco_format!("{prefix}{number}"));
+    keys.find(|key| document.root().get("layout").position(key).is_none()).unwrap_or_default()
+}
+
 fn stored(document: &Document, name: &str) -> Option<Point> {
+    point(document.root().get("layout").get(name))
+}
+
+pub fn point(value: &Value) -> Option<Point> {
     // Further out, a browser cannot draw a node where it belongs.
     let coordinate = |value: &Value| value.as_f64().filter(|value| value.abs() < 1e7);
-    match document.root().get("layout").get(name).items() {
+    match value.items() {
         [x, y] => Some(Point::new(coordinate(x)?, coordinate(y)?)),
         _ => None,
     }
@@ -100,7 +114,10 @@ pub fn pin(document: &mut Document) {
 
 /// The first place at or below `wanted` where a new card covers no other.
 pub fn free_spot(document: &Document, wanted: Point) -> Point {
-    let cards = bounds(document);
+    free_among(&bounds(document), wanted)
+}
+
+pub fn free_among(cards: &[Rect], wanted: Point) -> Point {
     let mut spots = (0..).map(|row| wanted.snapped() + Point::new(0.0, f64::from(row) * PITCH.y));
     spots.find(|&spot| !cards.iter().any(|card| card.overlaps(Rect::new(spot, PLAIN_CARD)))).unwrap_or(wanted)
 }

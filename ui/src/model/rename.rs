@@ -6,9 +6,11 @@ use drover_compiler::{Document, Path, Value, rename_qualifier};
 use ecow::EcoString;
 
 use super::graph::{self, Outlet};
+use super::groups;
 use super::placement::layout_path;
 
 pub fn node(document: &mut Document, old: &str, new: &str) {
+    groups::follow(document, &|name| Some(if name == old { new.into() } else { name.clone() })).apply(document);
     for path_of in [Path::node, layout_path] {
         if let Some(value) = document.remove(&path_of(old)) {
             document.set(&path_of(new), value);
@@ -37,7 +39,10 @@ pub fn qualifiers(document: &mut Document, name: &str, old: &str, new: &str) {
 
 /// `old` and `new` are spelled as in `inputs`.
 fn mentions(document: &mut Document, old: &str, new: &str) {
-    for (name, node) in document.clone().nodes() {
+    let (before, source) = (document.clone(), Outlet::from(old).node);
+    let readers =
+        before.nodes().iter().filter(|(name, _)| graph::mentions(&before, name).any(|it| it.0.node == source));
+    for (name, node) in readers {
         // Elsewhere `old.x` is an alias or a struct column that happens to have the same name.
         let in_expressions = node.get("inputs").items().contains(&old.into()) && node.get("aliases").items().is_empty();
         Renaming { document, old, new, in_expressions }.record(&Path::node(name), node, spec::fields_of(node));

@@ -9,7 +9,8 @@ use ecow::EcoString;
 
 use super::geometry::{Point, Rect};
 use super::graph::{self, Port};
-use super::placement::{self, card_size};
+use super::placement::{self, PLAIN_CARD, card_size};
+use super::{groups, notes};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Card {
@@ -20,6 +21,8 @@ pub struct Card {
     pub is_refused: bool,
     /// In a workflow that has several.
     pub engine: Option<&'static str>,
+    /// While its group is folded, the way from its place to the card that stands for them all.
+    pub fold: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,39 +50,82 @@ pub fn cards(document: &Document, diagnostics: &[Diagnostic], refusals: &[Diagno
     let mut tallies = BTreeMap::<_, Tally>::new();
     diagnostics.iter().for_each(|diagnostic| tallies.entry(diagnostic.node.as_ref()).or_default().add(diagnostic));
     let refused: BTreeSet<_> = refusals.iter().filter_map(|refusal| refusal.node.as_ref()).collect();
-    let placed = document.nodes().iter().zip(placement::positions(document));
+    let (places, mut corners) = (placement::positions(document), BTreeMap::new());
+    for group in groups::all(document).into_iter().filter(|group| group.is_folded) {
+        let members = group.nodes.iter().filter_map(|name| Some(places[graph::position(document, name)?]));
+        let corner = members.map(|at| Rect::between(at, at)).reduce(Rect::union).map(|all| all.min).unwrap_or_default();
+        corners.extend(group.nodes.into_iter().map(|name| (name, corner)));
+    }
+    let placed = document.nodes().iter().zip(places);
     placed
         .map(|((name, node), at)| {
             let problems = tallies.get(&Some(name)).copied().unwrap_or_default();
-            (name.clone(), Card { node: node.clone(), at, problems, is_refused: refused.contains(name), engine: None })
+            let fold = corners.get(name).map(|&corner| corner - at);
+            (
+                name.clone(),
+                Card { node: node.clone(), at, problems, is_refused: refused.contains(name), engine: None, fold },
+            )
         })
         .collect()
 }
 
 impl Card {
+    fn stand_in(&self) -> Option<Point> {
+        Some(self.at + self.fold?)
+    }
+
+    pub fn is_folded_with(&self, other: &Self) -> bool {
+        self.stand_in().is_some() && self.stand_in() == other.stand_in()
+    }
+
     pub fn bounds(&self) -> Rect {
-        Rect::new(self.at, card_size(&self.node))
+        self.stand_in().map_or_else(|| Rect::new(self.at, card_size(&self.node)), |at| Rect::new(at, PLAIN_CARD))
     }
 
     pub fn outlet(&self, output: Option<&str>) -> Point {
-        self.at + placement::outlet(&self.node, output)
+        let middle = Point::new(PLAIN_CARD.x, PLAIN_CARD.y / 2.0);
+        self.stand_in().map_or_else(|| self.at + placement::outlet(&self.node, output), |at| at + middle)
     }
 
     pub fn inlet(&self, port: Port) -> Point {
-        self.at + placement::inlet(&self.node, port)
+        let middle = Point::new(0.0, PLAIN_CARD.y / 2.0);
+        self.stand_in().map_or_else(|| self.at + placement::inlet(&self.node, port), |at| at + middle)
     }
+}
+
+/// Each group with its frame. `cards` are those of the document.
+pub fn frames(document: &Document, cards: &[(EcoString, Card)]) -> Vec<(groups::Group, Rect)> {
+    let framed = |group: groups::Group| {
+        let members = group.nodes.iter().filter_map(|name| Some(cards[graph::position(document, name)?].1.bounds()));
+        let frame = group.frame(members.reduce(Rect::union)?);
+        Some((group, frame))
+    };
+    groups::all(document).into_iter().filter_map(framed).collect()
+}
+
+/// What the cards and notes cover.
+pub fn shapes(document: &Document) -> Vec<Rect> {
+    let cards = cards(document, &[], &[]).into_iter().map(|(_, card)| card.bounds());
+    cards.chain(notes::all(document).iter().map(notes::Note::bounds)).collect()
+}
+
+/// The bounds of all that is drawn.
+pub fn whole(document: &Document) -> Option<Rect> {
+    let frames = frames(document, &cards(document, &[], &[])).into_iter().map(|(_, frame)| frame);
+    shapes(document).into_iter().chain(frames).reduce(Rect::union)
 }
 
 /// The node nearest to `from` in `direction`. A step aside counts double.
 pub fn neighbour(document: &Document, from: &str, direction: Point) -> Option<EcoString> {
-    let places = placement::positions(document);
-    let origin = places[graph::position(document, from)?];
+    let cards = cards(document, &[], &[]);
+    let origin = cards[graph::position(document, from)?].1.bounds().min;
     let distance = |at: Point| {
         let Point { x, y } = at - origin;
         let (ahead, aside) = (x * direction.x + y * direction.y, x * direction.y - y * direction.x);
         (ahead > 0.0).then_some(ahead + 2.0 * aside.abs())
     };
-    let ahead = document.nodes().iter().zip(places).filter_map(|((name, _), at)| Some((distance(at)?, name)));
+    let shown = cards.iter().filter(|(_, card)| card.fold.is_none());
+    let ahead = shown.filter_map(|(name, card)| Some((distance(card.at)?, name)));
     ahead.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name.clone())
 }
 

@@ -11,6 +11,8 @@ pub enum Selection {
     /// Two or more.
     Nodes(Names),
     Wire(Wire),
+    /// By its key.
+    Note(EcoString),
 }
 
 impl Selection {
@@ -22,7 +24,7 @@ impl Selection {
         match self {
             Self::Node(name) => [name.clone()].into(),
             Self::Nodes(names) => names.clone(),
-            Self::Workflow | Self::Wire(_) => Names::new(),
+            Self::Workflow | Self::Wire(_) | Self::Note(_) => Names::new(),
         }
     }
 

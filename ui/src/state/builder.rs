@@ -1,6 +1,6 @@
 //! Builds the selected node's program without running it, and keeps what builds and runs have said of programs.
 
-use drover_compiler::{Options, Severity, check};
+use drover_compiler::{Document, Options, Severity, check};
 use drover_protocol::{Job, SourceProblem};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -33,7 +33,11 @@ impl Builder {
                 }
             });
         }
-        Effect::new(move || builds.write().forget_users_of(&uploads.latest.read()));
+        Effect::new(move || {
+            builds.write().forget_users_of(&uploads.latest.read());
+            // A build that is under way has the old file.
+            errand.workflow.set_value(Document::default());
+        });
         Effect::new(move || {
             editor.generation.track();
             builds.set(Builds::default());

@@ -10,9 +10,10 @@ use crate::browser::dom;
 use crate::model::command::Command;
 use crate::model::geometry::{Point, Rect};
 use crate::model::insertion::{self, Site};
+use crate::model::notes::{self, Note};
 use crate::model::placement::{self, PLAIN_CARD, layout_path};
 use crate::model::templates::Inputs;
-use crate::model::{clipboard, graph, layers, scene};
+use crate::model::{clipboard, graph, groups, layers, scene};
 
 impl Stage {
     pub fn site_beside_selection(self) -> Site {
@@ -36,6 +37,40 @@ impl Stage {
         self.editor.select(Selection::Node(name));
     }
 
+    /// It lies at the first free place from the view's corner.
+    pub fn add_note(self) {
+        let (document, wanted) = (self.editor.document(), self.viewport.get().to_canvas(Point::new(30.0, 20.0)));
+        let note = Note::new(&document, placement::free_among(&scene::shapes(&document), wanted));
+        self.viewport.update(|viewport| *viewport = viewport.showing(note.bounds(), self.size.get()));
+        self.editor.apply(note.store());
+        self.editor.focus(layout_path(&note.key), None);
+        self.editor.select(Selection::Note(note.key));
+    }
+
+    /// Makes a group of the selected nodes, or dissolves theirs.
+    pub fn group(self) {
+        if let Selection::Nodes(names) = self.editor.selection.get() {
+            self.editor.apply(groups::toggle(&self.editor.document(), &names));
+        }
+    }
+
+    /// Folds or unfolds the group that the selected nodes are in.
+    pub fn fold(self) {
+        let names = self.editor.selection.get().names();
+        if let Some(group) = self.groups.get().into_iter().find(|group| !group.nodes.is_disjoint(&names)) {
+            self.editor.select(Selection::of(group.nodes.clone()));
+            self.editor.apply(group.fold_or_unfold());
+            self.focus_selected();
+        }
+    }
+
+    /// A pointer makes its own choice, which may be to take what it presses out of the selection.
+    pub fn select_on_focus(self, focused: Selection) {
+        if !self.is_held.get_value() && !self.editor.selection.get().includes(&focused) {
+            self.editor.select(focused);
+        }
+    }
+
     pub fn select_all(self) {
         self.editor.select(Selection::of(graph::names(&self.editor.logic.read())));
     }
@@ -55,6 +90,11 @@ impl Stage {
     }
 
     pub fn nudge(self, way: Point) {
+        if let Selection::Note(key) = self.editor.selection.get()
+            && let Some(note) = notes::find(&self.editor.document(), &key)
+        {
+            return self.editor.apply_in_run(Note { at: note.at + way, ..note }.store(), layout_path(&key));
+        }
         let places = placement::of(&self.editor.document(), &self.editor.selection.get().names());
         if let Some(run) = places.first().map(|(name, _)| layout_path(name)) {
             self.editor.apply_in_run(Command::Move(places.into_iter().map(|(it, at)| (it, at + way)).collect()), run);
@@ -65,7 +105,6 @@ impl Stage {
     pub fn arrange(self) {
         let Selection::Nodes(names) = self.editor.selection.get() else {
             self.editor.apply(Command::Move(layers::arrange(&self.editor.document())));
-            self.redraw();
             return self.fit();
         };
         let part = clipboard::copy(&self.editor.document(), &names);

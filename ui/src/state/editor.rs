@@ -11,8 +11,9 @@ use crate::browser::dom;
 use crate::model::command::Command;
 use crate::model::engine::{self, Engine, HIVE};
 use crate::model::history::History;
+use crate::model::placement::layout_path;
 use crate::model::selection::Selection;
-use crate::model::{graph, scene};
+use crate::model::{graph, groups, notes, scene};
 
 #[derive(Clone, Copy)]
 pub struct Editor {
@@ -49,6 +50,7 @@ impl Editor {
                 Selection::Wire(wire) if graph::wires_into(&logic, &wire.to).any(|it| it == wire) => {
                     Selection::Wire(wire)
                 }
+                Selection::Note(key) if notes::find(history.read().document(), &key).is_some() => Selection::Note(key),
                 other => Selection::of(
                     other.names().into_iter().filter(|it| graph::position(&logic, it).is_some()).collect(),
                 ),
@@ -133,6 +135,7 @@ impl Editor {
         match self.selection.get() {
             Selection::Workflow => {}
             Selection::Wire(wire) => self.apply(Command::Disconnect(wire)),
+            Selection::Note(key) => self.apply(Command::Remove(layout_path(&key))),
             nodes => self.apply(Command::RemoveNodes(nodes.names())),
         }
     }
@@ -144,14 +147,17 @@ impl Editor {
         });
     }
 
-    /// Goes to the selected node's code if it has any, and else to its form.
+    /// Goes to the selection's code if it has any, and else to its form.
     pub fn edit_selected(self, shell: Shell) {
-        match self.selected_node() {
-            Some(name) if scene::has_sources(graph::node(&self.logic.read(), &name)) => {
-                shell.source.set(Some("".into()))
+        match self.selection.get() {
+            Selection::Node(name) if scene::has_sources(graph::node(&self.logic.read(), &name)) => {
+                shell.source.set(Some("".into()));
             }
-            Some(name) => self.focus(Path::node(&name), None),
-            None => {}
+            Selection::Node(name) => self.focus(Path::node(&name), None),
+            Selection::Note(key) => self.focus(layout_path(&key), None),
+            other => groups::of(&self.document(), &other.names())
+                .iter()
+                .for_each(|it| self.focus(layout_path(&it.key), None)),
         }
     }
 

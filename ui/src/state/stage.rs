@@ -12,6 +12,8 @@ use crate::browser::dom;
 use crate::model::engine;
 use crate::model::geometry::{Point, Rect, Viewport};
 use crate::model::graph::{Names, Wire};
+use crate::model::groups::{self, Group};
+use crate::model::notes::{self, Note};
 use crate::model::scene::{self, Card};
 
 #[derive(Clone, Copy)]
@@ -25,6 +27,8 @@ pub struct Stage {
     pub is_held: StoredValue<bool>,
     /// Tells its readers only when cards come or go.
     pub cards: RwSignal<BTreeMap<EcoString, ArcRwSignal<Card>>>,
+    pub groups: RwSignal<Vec<Group>>,
+    pub notes: RwSignal<Vec<Note>>,
 }
 
 impl Stage {
@@ -38,6 +42,8 @@ impl Stage {
             viewport: RwSignal::default(),
             is_held: StoredValue::new(false),
             cards: RwSignal::default(),
+            groups: RwSignal::default(),
+            notes: RwSignal::default(),
         };
         stage.frame.on_load(move |frame| dom::on_resize(&frame, move || stage.size.set(stage.measure())));
         Effect::new(move |shown: Option<(u32, Selection)>| {
@@ -76,6 +82,8 @@ impl Stage {
             *cards = fresh.into_iter().map(reuse).collect();
             regrouped
         });
+        self.groups.set(groups::all(&self.editor.document()));
+        self.notes.set(notes::all(&self.editor.document()));
     }
 
     pub fn card(self, name: &str) -> Option<ArcRwSignal<Card>> {
@@ -104,12 +112,12 @@ impl Stage {
         self.viewport.update(|viewport| *viewport = viewport.zoomed(factor, self.measure() * 0.5));
     }
 
-    fn bounds(self, names: &Names) -> Option<Rect> {
+    pub fn bounds(self, names: &Names) -> Option<Rect> {
         names.iter().filter_map(|name| Some(self.card(name)?.read().bounds())).reduce(Rect::union)
     }
 
     pub fn fit(self) {
-        let content = self.bounds(&self.cards.read().keys().cloned().collect());
+        let content = scene::whole(&self.editor.document());
         self.viewport.set(content.map(|content| Viewport::fitting(content, self.measure())).unwrap_or_default());
     }
 

@@ -7,14 +7,15 @@ use leptos::prelude::*;
 
 use super::canvas::describe;
 use super::engine::Refusals;
+use super::extras::{nodes_form, note_form};
 use super::form::{NameBox, Slot, record};
 use super::icon::icon;
 use super::schema::Schema;
 use super::widgets::{IconButton, afresh, prose};
 use crate::model::command::Command;
-use crate::model::graph::{self, Names, Port, Wire};
+use crate::model::graph::{self, Port, Wire};
 use crate::model::scene;
-use crate::state::{Editor, Runner, Selection, Stage};
+use crate::state::{Editor, Runner, Selection};
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -24,7 +25,8 @@ pub fn Inspector() -> impl IntoView {
     let form = move |(selection, _, _)| match selection {
         Selection::Workflow => workflow_form(editor),
         Selection::Node(name) => node_form(editor, name),
-        Selection::Nodes(names) => nodes_form(editor, &names),
+        Selection::Nodes(names) => nodes_form(editor, names),
+        Selection::Note(key) => note_form(editor, key),
         Selection::Wire(wire) => wire_form(editor, &wire),
     };
     view! {
@@ -110,27 +112,6 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
         </div>
         <Refusals node=name.clone() />
         <Schema name />
-    }
-    .into_any()
-}
-
-fn nodes_form(editor: Editor, names: &Names) -> AnyView {
-    let stage = expect_context::<Stage>();
-    view! {
-        <header>
-            <h2>{format!("{} nodes", names.len())}</h2>
-            <IconButton icon="trash" label="Delete the nodes" keys="Delete" on:click=move |_| editor.remove_selected() />
-        </header>
-        <div class="form">
-            <p class="about">
-                "Drag one to move them all. Ctrl+C copies them, for this tab or another. "
-                "A Join or a Union All that you add now takes their rows."
-            </p>
-            <div class="buttons">
-                <button on:click=move |_| stage.duplicate()>{icon("copy")}"Duplicate"</button>
-                <button on:click=move |_| stage.arrange()>{icon("arrange")}"Arrange these"</button>
-            </div>
-        </div>
     }
     .into_any()
 }

@@ -6,6 +6,7 @@ mod code;
 mod dialogs;
 mod dock;
 mod engine;
+mod extras;
 mod form;
 mod icon;
 mod inspector;

@@ -50,7 +50,7 @@ pub fn ScriptPanel() -> impl IntoView {
                 .read()
                 .parts
                 .iter()
-                .find(|it| it.first_line as usize == index + 1)
+                .find(|it| it.first_line as usize == index + 1 && editor.target.get() == MIXED)
                 .map(|it| engine::name_of(it.engine)),
         };
         script.read().text.lines().enumerate().skip(first.get()).take(LINES_DRAWN).map(line).collect::<Vec<_>>()

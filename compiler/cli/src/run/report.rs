@@ -22,7 +22,7 @@ pub struct Report<'a> {
     json: bool,
     /// Drawn only on a terminal.
     spinners: MultiProgress,
-    /// It turns while no step runs.
+    /// It turns until the first step runs.
     idle: ProgressBar,
     start: Instant,
     running: BTreeMap<usize, Running>,

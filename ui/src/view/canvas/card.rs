@@ -1,7 +1,7 @@
 //! A node on the canvas. `gesture` finds its parts by their `data-` attributes.
 
-use drover_compiler::Value;
 use drover_compiler::components::ports_of;
+use drover_compiler::{Severity, Value};
 use drover_protocol::StepState;
 use ecow::EcoString;
 use leptos::prelude::*;
@@ -24,21 +24,7 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
     let mark =
         Memo::new(move |_| marks.read().iter().find(|(node, _)| *node == **name.read_value()).map(|&(_, state)| state));
     let (shell, engine) = (expect_context::<Shell>(), Memo::new(move |_| card.read().engine));
-    // A pointer makes its own choice, which may be to take the node out of the selection.
-    let focus = move |_| {
-        let own = Selection::Node(name.get_value());
-        if !stage.is_held.get_value() && !editor.selection.read().includes(&own) {
-            editor.select(own);
-        }
-    };
-    let problem_badge = move || {
-        let (severity, count) = problems.get()?;
-        Some(view! {
-            <span class=format!("badge {}", severity_name(severity)) title=counted(count, "problem")>
-                {count}
-            </span>
-        })
-    };
+    let is_folded = Memo::new(move |_| card.read().fold.is_some());
     let refusal = || {
         view! {
             <span class="state" role="note" title="Pig would refuse this node">
@@ -56,18 +42,30 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
             role="group"
             aria-label=name.read_value().to_string()
             tabindex="0"
-            on:focus=focus
+            hidden=is_folded
+            on:focus=move |_| stage.select_on_focus(Selection::Node(name.get_value()))
             data-engine=engine
             on:dblclick=move |_| editor.edit_selected(shell)
         >
             {move || face(&name.read_value(), &node.read())}
             <div class="badges">
-                {move || is_refused.get().then(refusal)} {move || mark.get().map(|state| state_icon(Some(state)))}
-                {problem_badge}
+                {move || is_refused.get().then(refusal)} {move || badges(mark.get(), problems.get())}
             </div>
         </div>
     }
     .into_any()
+}
+
+/// How a run stands there, and the count of problems.
+pub fn badges(mark: Option<StepState>, problems: Option<(Severity, usize)>) -> AnyView {
+    let badge = |(severity, count)| {
+        view! {
+            <span class=format!("badge {}", severity_name(severity)) title=counted(count, "problem")>
+                {count}
+            </span>
+        }
+    };
+    (mark.map(|state| state_icon(Some(state))), problems.map(badge)).into_any()
 }
 
 fn face(name: &str, node: &Value) -> AnyView {

@@ -21,6 +21,7 @@ pub fn Controls() -> impl IntoView {
             <IconButton icon="fit" label="Fit to view" keys="F" on:click=move |_| stage.fit() />
             <span class="rule"></span>
             <IconButton icon="search" label="Find a node" keys="/" on:click=move |_| shell.show(Dialog::Find) />
+            <IconButton icon="note" label="Add a note" keys="N" on:click=move |_| stage.add_note() />
             <IconButton icon="arrange" label="Arrange" keys="L" on:click=move |_| stage.arrange() />
             <IconButton icon="picture" label="Export as SVG" on:click=export />
             <IconButton icon="keyboard" label="Keys" keys="?" on:click=move |_| shell.show(Dialog::Keys) />

@@ -11,6 +11,7 @@ use crate::model::command::Command;
 use crate::model::geometry::{Point, Rect};
 use crate::model::graph::{self, Names, Outlet, Port, Wire};
 use crate::model::insertion::{self, Site};
+use crate::model::notes::Note;
 use crate::model::placement::{self, PLAIN_CARD};
 use crate::state::{Dialog, Editor, Selection, Shell, Stage};
 
@@ -25,9 +26,10 @@ enum Grip {
     },
     /// Adds the cards that it touches to these.
     Lasso(Names),
-    /// The selected cards, held by that of `name`.
+    Note(Note),
+    /// The selected cards, held by that of `name`, or else by their group.
     Cards {
-        name: EcoString,
+        name: Option<EcoString>,
         places: Vec<(EcoString, Point)>,
         /// It is one card, and may be dropped on a wire.
         is_loose: bool,
@@ -106,7 +108,7 @@ impl Gestures {
     }
 
     fn grip_on_card(self, part: &Element, adds: bool) -> Option<Grip> {
-        let name = node_of(part)?;
+        let Some(name) = node_of(part) else { return self.grip_on_extra(part, adds) };
         let Some(port) = port_of(part) else {
             if !part.has_attribute("data-outlet") {
                 return Some(self.grip_on_face(name, adds));
@@ -132,7 +134,20 @@ impl Gestures {
         let (places, is_loose) =
             (placement::of(&document, &names), names.len() == 1 && insertion::is_loose(&document, &name));
         self.editor.select(Selection::of(names));
-        Grip::Cards { name, places, is_loose }
+        Grip::Cards { name: Some(name), places, is_loose }
+    }
+
+    fn grip_on_extra(self, part: &Element, adds: bool) -> Option<Grip> {
+        let index = |name| part.closest(&format!("[{name}]")).ok()??.get_attribute(name)?.parse::<usize>().ok();
+        if let Some(note) = index("data-note").and_then(|index| self.stage.notes.read().get(index).cloned()) {
+            self.editor.select(Selection::Note(note.key.clone()));
+            return Some(Grip::Note(note));
+        }
+        let mut names = self.stage.groups.read().get(index("data-group")?)?.nodes.clone();
+        names.extend(self.editor.selection.get().names().into_iter().filter(|_| adds));
+        let places = placement::of(&self.editor.document(), &names);
+        self.editor.select(Selection::of(names));
+        Some(Grip::Cards { name: None, places, is_loose: false })
     }
 
     /// Marks the wire that a node would be dropped on.
@@ -152,6 +167,9 @@ impl Gestures {
             Grip::Canvas { offset, .. } => self.stage.viewport.write().offset = *offset + way,
             Grip::Lasso(_) => self.lasso.set(Some(Rect::between(viewport.to_canvas(drag.start), tip))),
             Grip::Spent => {}
+            Grip::Note(note) => {
+                self.stage.notes.write().iter_mut().find(|it| it.key == note.key)?.at = self.shifted(note.at, way)
+            }
             Grip::Cards { places, is_loose, .. } => {
                 for (name, to) in self.moved(places, way) {
                     self.stage.card(&name)?.write().at = to;
@@ -167,10 +185,14 @@ impl Gestures {
         Some(())
     }
 
+    fn shifted(self, at: Point, pixels: Point) -> Point {
+        (at + pixels * self.stage.viewport.get().zoom.recip()).snapped()
+    }
+
     /// The first card snaps to the grid, and the others keep their distance from it.
     fn moved(self, places: &[(EcoString, Point)], pixels: Point) -> Vec<(EcoString, Point)> {
         let first = places.first().map(|&(_, at)| at).unwrap_or_default();
-        let way = (first + pixels * self.stage.viewport.get().zoom.recip()).snapped() - first;
+        let way = self.shifted(first, pixels) - first;
         let remain = places.iter().filter(|(name, _)| self.stage.card(name).is_some());
         remain.map(|(name, at)| (name.clone(), *at + way)).collect()
     }
@@ -183,9 +205,12 @@ impl Gestures {
         let (pointer, viewport) = (self.stage.pointer(event), self.stage.viewport.get());
         match drag.grip {
             Grip::Canvas { on_wire: false, .. } if !drag.has_moved => self.editor.select(Selection::Workflow),
-            Grip::Cards { name, .. } if !drag.has_moved => self.editor.select(Selection::Node(name)),
+            Grip::Cards { name: Some(name), .. } if !drag.has_moved => self.editor.select(Selection::Node(name)),
             Grip::Canvas { .. } | Grip::Spent => {}
             _ if !drag.has_moved => {}
+            Grip::Note(note) => {
+                self.editor.apply(Note { at: self.shifted(note.at, pointer - drag.start), ..note }.store())
+            }
             Grip::Lasso(mut names) => {
                 let lasso = Rect::between(viewport.to_canvas(drag.start), viewport.to_canvas(pointer));
                 let cards = self.stage.cards.get().into_iter();
@@ -195,9 +220,10 @@ impl Gestures {
             // The card's own place will not do: a redraw since the last move has put it back.
             Grip::Cards { name, places, is_loose } => {
                 let moves = Command::Move(self.moved(&places, pointer - drag.start));
-                let wire = wire::under(event, &self.editor.document())
-                    .filter(|_| is_loose && self.stage.card(&name).is_some());
-                let splice = wire.map(|wire| Command::Splice { name, wire });
+                let name = name.filter(|name| is_loose && self.stage.card(name).is_some());
+                let splice = name
+                    .zip(wire::under(event, &self.editor.document()))
+                    .map(|(name, wire)| Command::Splice { name, wire });
                 self.editor.apply(Command::Batch([moves].into_iter().chain(splice).collect()));
             }
             Grip::Outlet { from, unplugged } => match node {

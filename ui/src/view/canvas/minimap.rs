@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 
 use crate::model::geometry::{Point, Rect, Viewport};
-use crate::model::placement;
+use crate::model::scene;
 use crate::state::{Editor, Stage};
 
 const SIZE: Point = Point::new(150.0, 84.0);
@@ -13,7 +13,7 @@ const MARGIN: Point = Point::new(8.0, 8.0);
 #[component]
 pub fn Minimap() -> impl IntoView {
     let (editor, stage) = (expect_context::<Editor>(), expect_context::<Stage>());
-    let cards = Memo::new(move |_| placement::bounds(&editor.document()));
+    let cards = Memo::new(move |_| scene::shapes(&editor.document()));
     let whole = Memo::new(move |_| cards.read().iter().copied().reduce(Rect::union));
     let scale = Memo::new(move |_| whole.get().map(|it| Viewport::filling(it, SIZE, MARGIN)).unwrap_or_default());
     let seen = move || stage.viewport.get().view(stage.size.get());

@@ -2,6 +2,7 @@
 
 mod card;
 mod controls;
+mod extras;
 mod gesture;
 mod minimap;
 mod wire;
@@ -27,6 +28,7 @@ pub fn Canvas() -> impl IntoView {
     // A selector wakes only the two cards or wires whose state has changed.
     provide_context(Selector::new_with_fn(move || editor.selection.get(), |part, whole| whole.includes(part)));
     let marks = Memo::new(move |_| runner.marks());
+    let is_empty = Memo::new(move |_| stage.cards.read().is_empty() && stage.notes.read().is_empty());
     let transform = move || {
         let Viewport { offset: Point { x, y }, zoom } = stage.viewport.get();
         format!("translate({}px, {}px) scale({zoom})", x.round(), y.round())
@@ -54,7 +56,7 @@ pub fn Canvas() -> impl IntoView {
         stage.add(component, Some(site(&event)).filter(|site| site.suits(component)).unwrap_or_else(elsewhere));
     };
     let ask = move |event: MouseEvent| {
-        if closest(&event, ".card").is_none() {
+        if closest(&event, ".card, .group, .note").is_none() {
             shell.show(Dialog::Add(site(&event)));
         }
     };
@@ -72,12 +74,14 @@ pub fn Canvas() -> impl IntoView {
                 on:drop=drop
             >
                 <div class="world" style:transform=transform>
+                    <extras::Groups marks />
                     <svg class="wires">
                         <Wires />
                         <LooseWire ends=gestures.loose_wire />
                         <LooseWire ends=gestures.aimed_wire />
                         <path class="lasso" d=move || gestures.lasso.get().map(Rect::outline) />
                     </svg>
+                    <extras::Notes />
                     <For
                         each=move || stage.cards.get()
                         key=|(name, _)| name.clone()
@@ -85,7 +89,7 @@ pub fn Canvas() -> impl IntoView {
                     />
                 </div>
             </div>
-            {move || stage.cards.read().is_empty().then(EmptyHint)}
+            {move || is_empty.get().then(EmptyHint)}
             <controls::Controls />
             <minimap::Minimap />
         </section>

@@ -31,7 +31,8 @@ fn Strand(wire: Wire) -> impl IntoView {
     let (into, index) = (wire.to.to_string(), if let Port::Input(index) = port { Some(index) } else { None });
     let output = wire.from.output.clone();
     let path = Memo::new(move |_| {
-        ends.as_ref().map(|(from, to)| wire_path(from.read().outlet(output.as_deref()), to.read().inlet(port)))
+        let (from, to) = ends.as_ref().map(|(from, to)| (from.read(), to.read()))?;
+        (!from.is_folded_with(&to)).then(|| wire_path(from.outlet(output.as_deref()), to.inlet(port)))
     });
     let label = describe(&wire);
     let selection = StoredValue::new(Selection::Wire(wire));
@@ -42,6 +43,7 @@ fn Strand(wire: Wire) -> impl IntoView {
             class:selected=move || selector.selected(&selection.read_value())
             data-into=into
             data-port=index
+            aria-hidden=move || path.read().is_none().then_some("true")
             role="img"
             aria-label=label
             on:pointerdown=move |_| editor.select(selection.get_value())
