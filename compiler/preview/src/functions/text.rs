@@ -26,7 +26,7 @@ pub const FUNCTIONS: &[Function] = &[
     strict("rpad", &[Text, Int, Text], |it| padded(it, |text, padding| [text, padding])),
     strict("substr", &[Bytes, Given], substring),
     lenient("substring_index", &[Text, Text, Int], up_to_separator),
-    strict("instr", &[Text], |it| give(position(it.text(0), it.text(1), 0))),
+    strict("instr", &[Text], |it| give(it.text(0).find(it.text(1)).filter(|_| !it.text(0).is_empty()).map_or(0, |at| units(&it.text(0)[..at]).len() + 1))),
     lenient("locate", &[Text, Text, Int], |it| give((!it[0].is_null() && !it[1].is_null()).then(|| position(it.text(1), it.text(0), if it.values.len() > 2 { it.int(2) - 1 } else { 0 })))),
     strict("find_in_set", &[Text], |it| give(it.text(1).split(',').position(|item| item == it.text(0)).map_or(0, |index| index + 1))),
     lenient("field", &[Given], field),
