@@ -11,10 +11,12 @@ use serde_json::{Value, json};
 
 use crate::support::{Answer, PROGRAM, User};
 
+/// Those for one engine. `programs.rs` runs the mixed one, which starts JVMs of its own.
 fn examples() -> Vec<PathBuf> {
     let files = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")).unwrap();
     let paths = files.map(|file| file.unwrap().path());
-    paths.filter(|path| path.to_string_lossy().ends_with(".drover.json")).collect()
+    let workflows = paths.filter(|path| path.to_string_lossy().ends_with(".drover.json"));
+    workflows.filter(|path| !path.ends_with("late-streaks.drover.json")).collect()
 }
 
 /// Writes `copy.json`, which stores `expression` for each `n` of the user's `numbers.txt`.
