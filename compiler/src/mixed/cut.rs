@@ -68,17 +68,54 @@ impl Cut {
     }
 }
 
+struct Units<'a> {
+    plan: &'a Plan,
+    list: Vec<Unit>,
+    /// By operator.
+    unit_of: Vec<usize>,
+}
+
+impl Units<'_> {
+    /// It also needs the units that its operators read from.
+    fn add(&mut self, node: NodeId, engine: Option<Engine>, needs: &[usize], operators: &[OperatorId]) -> usize {
+        let number = self.list.len();
+        operators.iter().for_each(|&id| self.unit_of[id] = number);
+        let inputs = operators.iter().flat_map(|&id| &self.plan.operators[id].inputs).map(|&id| self.unit_of[id]);
+        let needs = needs.iter().copied().chain(inputs.filter(|&unit| unit < number)).collect();
+        let mut unit = Unit { node, engine, needs, operators: operators.into(), level: 0 };
+        let level_after = |&need: &usize| self.list[need].level + usize::from(!self.list[need].can_join(&unit));
+        unit.level = unit.needs.iter().map(level_after).max().unwrap_or(0);
+        self.list.push(unit);
+        number
+    }
+
+    /// Each input is written by the engine that has its rows. `operators` end with the program's own.
+    fn add_program(&mut self, node: NodeId, mut needs: Vec<usize>, operators: &[OperatorId]) -> usize {
+        let (plan, (writers, program)) = (self.plan, operators.split_at(operators.len() - 1));
+        for writer in writers.split_inclusive(|&id| plan.operators[id].op.target().is_some()) {
+            let engine = self.list[self.unit_of[plan.operators[writer[0]].inputs[0]]].engine;
+            needs.push(self.add(node, engine, &[], writer));
+        }
+        self.add(node, None, &needs, program)
+    }
+}
+
+/// By node, the engine of the first node that reads its rows.
+fn readers(plan: &Plan) -> Vec<Option<Engine>> {
+    let mut readers = vec![None; plan.nodes.len()];
+    for operator in plan.operators.iter().rev().filter(|operator| plan.nodes[operator.node].is_sound) {
+        for source in operator.inputs.iter().map(|&input| plan.operators[input].node) {
+            readers[source] = plan.nodes[operator.node].engine.or(readers[source]);
+        }
+    }
+    readers
+}
+
 fn units(plan: &Plan) -> Vec<Unit> {
     let mut operators_of = vec![SmallVec::<[OperatorId; 4]>::new(); plan.nodes.len()];
     plan.operators.iter().enumerate().skip(1).for_each(|(id, operator)| operators_of[operator.node].push(id));
-    // A program's output is read by the engine that goes on with it.
-    let mut readers = vec![None; plan.nodes.len()];
-    for operator in plan.operators.iter().rev().filter(|operator| plan.nodes[operator.node].is_sound) {
-        for reader in operator.inputs.iter().map(|&input| plan.operators[input].node) {
-            readers[reader] = plan.nodes[operator.node].engine.or(readers[reader]);
-        }
-    }
-    let (mut units, mut unit_of) = (Vec::<Unit>::new(), vec![0; plan.operators.len()]);
+    let (mut units, readers) =
+        (Units { plan, list: Vec::new(), unit_of: vec![0; plan.operators.len()] }, readers(plan));
     let (mut last_units, mut last_script) = (vec![None; plan.nodes.len()], None);
     for &node in plan.order.iter().filter(|&&node| plan.nodes[node].is_sound) {
         let (info, own) = (&plan.nodes[node], &operators_of[node][..]);
@@ -86,40 +123,22 @@ fn units(plan: &Plan) -> Vec<Unit> {
         if own.is_empty() && info.needs.is_empty() {
             continue;
         }
-        let mut add = |engine: &dyn Fn(Option<&Unit>) -> Option<Engine>, mut needs: SmallVec<_>, own: &[OperatorId]| {
-            own.iter().for_each(|&id| unit_of[id] = units.len());
-            let inputs = own.iter().flat_map(|&id| &plan.operators[id].inputs).map(|&input| unit_of[input]);
-            let inputs: SmallVec<[usize; 4]> = inputs.filter(|&unit| unit < units.len()).collect();
-            let engine = engine(inputs.first().map(|&unit| &units[unit]));
-            needs.extend(inputs);
-            let mut unit = Unit { node, engine, needs, operators: own.into(), level: 0 };
-            let after = |need: &Unit| need.level + usize::from(!need.can_join(&unit));
-            unit.level = unit.needs.iter().map(|&need| after(&units[need])).max().unwrap_or(0);
-            units.push(unit);
-            units.len() - 1
-        };
         // On one engine too, a Script comes before all that need not come before it.
-        let mut needs: SmallVec<_> =
-            info.needs.iter().filter_map(|&need| last_units[need]).chain(last_script).collect();
+        let needs = Vec::from_iter(info.needs.iter().filter_map(|&need| last_units[need]).chain(last_script));
+        // A program's output is read by the engine that goes on with it.
+        let engine = info.engine.or(readers[node]).or(Some(plan.engine));
         last_units[node] = Some(match own.iter().position(|&id| matches!(plan.operators[id].op, Op::MapReduce(_))) {
-            Some(run) => {
-                for writer in own[..run].split_inclusive(|&id| plan.operators[id].op.target().is_some()) {
-                    needs.push(add(&|input| input?.engine, SmallVec::new(), writer));
-                }
-                let program = add(&|_| None, needs, &own[run..=run]);
-                let engine = readers[node].or(Some(plan.engine));
-                match &own[run + 1..] {
-                    [] => program,
-                    reader => add(&|_| engine, smallvec::smallvec![program], reader),
-                }
-            }
-            None => add(&|_| info.engine.or(Some(plan.engine)), needs, own),
+            Some(run) => match (units.add_program(node, needs, &own[..=run]), &own[run + 1..]) {
+                (program, []) => program,
+                (program, reader) => units.add(node, engine, &[program], reader),
+            },
+            None => units.add(node, engine, &needs, own),
         });
         if own.iter().any(|&id| matches!(plan.operators[id].op, Op::Script(_))) {
             last_script = last_units[node];
         }
     }
-    units
+    units.list
 }
 
 /// A Read may wait for its source to be written. A Script, or a jar that gives no rows, may change any target.

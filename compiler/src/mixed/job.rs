@@ -40,7 +40,8 @@ impl Lanes {
     /// Adds a lane that begins once the steps `after` have succeeded. Gives those that mean that its work is done.
     fn add(&mut self, steps: Vec<Step>, after: Vec<usize>) -> Vec<usize> {
         let (start, lane) = (self.0.len(), self.next());
-        let last = steps.iter().rposition(|step| !matches!(step.role, Role::Show | Role::CleanUp));
+        // That includes its clean-up, since a later lane may use the same scratch table or hidden folder.
+        let last = steps.iter().rposition(|step| step.role != Role::Show);
         for (index, mut step) in steps.into_iter().enumerate() {
             step.needs.iter_mut().for_each(|need| *need += start);
             match index {

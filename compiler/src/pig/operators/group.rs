@@ -28,11 +28,13 @@ fn key_of_group(index: usize, count: usize) -> Term {
 }
 
 impl Builder<'_> {
-    /// The columns have no names of their own, so they take those that the node's last projection gives them.
+    /// The columns have no names of their own, so they take those that the projection after it gives them.
     fn aggregate_names(&mut self, id: OperatorId) -> Vec<EcoString> {
         let mut names = vec![EcoString::new(); self.plan.operators[id].schema.len()];
-        let later = self.plan.operators[id + 1..].iter().take(2);
-        for operator in later.take_while(|it| it.node == self.node && matches!(it.op, Op::Project(_) | Op::Filter(_))) {
+        let mut later = self.plan.operators[id + 1..].iter().take_while(|it| it.node == self.node);
+        if let Some(operator) =
+            later.find(|it| !matches!(it.op, Op::Filter(_))).filter(|it| matches!(it.op, Op::Project(_)))
+        {
             let passed_on = |column: usize| Some((operator.op.computed(column)?.as_column()?, column));
             for (own, column) in (0..operator.schema.len()).filter_map(passed_on) {
                 names[own] = latin::field(&operator.schema, column);

@@ -1,7 +1,7 @@
 //! Rows on their way between Hive, Pig and MapReduce programs.
 
 use drover_engine_tests::Engine;
-use drover_engine_tests::flow::{Flow, declared};
+use drover_engine_tests::flow::{Flow, declared, outputs};
 use drover_engine_tests::sandbox::query;
 use serde_json::{Value, json};
 
@@ -168,6 +168,15 @@ fn order_and_emptiness_pass_too() {
     flow.node("counted", "groupBy", json!({ "columns": [{ "expr": "count(*)", "name": "n" }] }));
     flow.store("count").with(json!({ "engine": "pig" })).run();
     assert_eq!((flow.rows("out"), flow.rows("count")), (vec!["a".into(), "b".into(), "c".into()], vec!["0".into()]));
+}
+
+#[test]
+fn pig_hands_over_totals_in_another_order_than_their_keys() {
+    let mut flow = Flow::on(Engine::Pig);
+    flow.read("rows", "k string, n int", "a\t1\na\t2\n");
+    let columns = outputs(&["avg(n) AS mean", "k", "count(*) AS rows"]);
+    flow.node("totals", "groupBy", json!({ "keys": ["k"], "columns": columns }));
+    assert_eq!(flow.store("out").with(json!({ "engine": "hive" })).result(), ["1.5|a|2"]);
 }
 
 #[test]
