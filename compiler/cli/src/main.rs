@@ -125,7 +125,7 @@ fn compile(argument: &str, as_job: bool, keep: Option<Vec<String>>, binding: &Bi
     let checked = check(&flow.document, &options);
     ensure_ready(&flow, &checked, &kept, json)?;
     if checked.is_mixed() && !as_job {
-        note("note: this workflow mixes engines, so its steps are for reading. Only a gateway runs them: use `drover run`");
+        note("note: a mixed workflow's steps are for reading. Only a gateway runs them: use `drover run`");
     }
     let printed = match (as_job, json) {
         (true, true) => print_json(&json!(checked.job(false))),

@@ -191,7 +191,8 @@ mod tests {
     #[test]
     fn a_join_stands_between_its_inputs_with_the_left_on_top_and_a_chain_is_level() {
         let document = arranged(
-            r#"{"a": {}, "b": {}, "c": {"kind": "join", "inputs": ["b", "a"]}, "d": {"kind": "where", "inputs": ["c"]}}"#,
+            r#"{"a": {}, "b": {}, "c": {"kind": "join", "inputs": ["b", "a"]},
+                "d": {"kind": "where", "inputs": ["c"]}}"#,
         );
         assert_eq!(["b", "c", "d", "a"].map(|name| at(&document, name).y), [0.0, 40.0, 40.0, 80.0]);
     }
@@ -207,7 +208,8 @@ mod tests {
 
     #[test]
     fn a_group_stays_together_and_takes_one_column_once_it_is_folded() {
-        let nodes = r#"{"a": {}, "b": {"inputs": ["a"]}, "c": {"inputs": ["b"]}, "d": {"inputs": ["c"]}, "e": {"inputs": ["a"]}}"#;
+        let nodes = r#"{"a": {}, "b": {"inputs": ["a"]}, "c": {"inputs": ["b"]},
+            "d": {"inputs": ["c"]}, "e": {"inputs": ["a"]}}"#;
         let mut document = arranged(nodes);
         groups::toggle(&document, &["b".into(), "c".into()].into()).apply(&mut document);
         Command::Move(arrange(&document)).apply(&mut document);
@@ -233,7 +235,8 @@ mod tests {
             inputs in prop::collection::vec(prop::collection::vec(0..1000_usize, 0..5), 1..40)
         ) {
             let node = |(index, dice): (usize, &Vec<usize>)| {
-                let inputs: Vec<_> = dice.iter().filter_map(|die| Some(format!("n{}", die.checked_rem(index)?))).collect();
+                let earlier = dice.iter().filter_map(|die| die.checked_rem(index));
+                let inputs: Vec<_> = earlier.map(|other| format!("n{other}")).collect();
                 format!(r#""n{index}": {{"kind": "unionAll", "inputs": {inputs:?}}}"#)
             };
             let document = arranged(&format!("{{{}}}", Vec::from_iter(inputs.iter().enumerate().map(node)).join(",")));

@@ -67,8 +67,10 @@ fn draw(name: &str, scene::Card { node, .. }: &scene::Card, outline: fn(&str) ->
     };
     let mut out = format!(
         "<title>{}</title><rect width='{width}' height='{height}' rx='8' fill='#fff' stroke='#c3cad3'/>\
-         <g transform='translate(16 {})'><rect x='-4' y='-4' width='24' height='24' rx='6' fill='{colour}' opacity='.12'/>\
-         <path d='{}' fill='none' stroke='{colour}' stroke-width='1.4' stroke-linecap='round' stroke-linejoin='round'/></g>\
+         <g transform='translate(16 {})'>\
+         <rect x='-4' y='-4' width='24' height='24' rx='6' fill='{colour}' opacity='.12'/>\
+         <path d='{}' fill='none' stroke='{colour}' stroke-width='1.4' \
+         stroke-linecap='round' stroke-linejoin='round'/></g>\
          <text x='44' y='{}' font-size='13' font-weight='600' fill='#1c2430'>{}</text>\
          <text x='44' y='{}' fill='{MUTED}'>{}</text>",
         fitted(name, f64::MAX),

@@ -161,7 +161,8 @@ mod tests {
         let file = r#"{"drover": 1, "nodes": {
             "a": {"kind": "read", "table": "a", "columns": [{"name": "null", "type": "int"},
                 {"name": "2 go", "type": "string"}, {"name": "id", "type": "date"}, {"name": "x", "type": "int"}]},
-            "b": {"kind": "read", "table": "b", "columns": [{"name": "x", "type": "int"}, {"name": "ID", "type": "date"}]},
+            "b": {"kind": "read", "table": "b", "columns": [{"name": "x", "type": "int"},
+                {"name": "ID", "type": "date"}]},
             "own": {"kind": "mapReduceJava", "inputs": ["a", "b"], "combiner": "Old", "sources": {"Old.java": ""}},
             "out": {"kind": "store", "inputs": ["own"], "table": "c"}}}"#;
         let mut document = Document::parse(file).unwrap();

@@ -76,7 +76,8 @@ mod tests {
         let file = r#"{"drover": 1, "nodes": {
             "a": {"kind": "read", "table": "a", "columns": [{"name": "n", "type": "int"}]},
             "fast": {"kind": "set", "settings": {"a.b": "c"}},
-            "by": {"kind": "split", "inputs": ["a"], "outputs": [{"name": "big", "condition": "n > 1"}, {"name": "rest"}]},
+            "by": {"kind": "split", "inputs": ["a"],
+                "outputs": [{"name": "big", "condition": "n > 1"}, {"name": "rest"}]},
             "kept": {"kind": "store", "inputs": ["by.big"], "table": "kept"},
             "broken": {"kind": "where", "inputs": ["kept"]}}}"#;
         let trial = Trial::new(&Document::parse(file).unwrap(), &name.into(), "x");

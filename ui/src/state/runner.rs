@@ -100,11 +100,8 @@ impl Runner {
                     self.shell.show(Dialog::Connect(fault, Task::Run))
                 }
                 Some(Err(fault)) => self.give_up(fault.to_string()),
-                Some(Ok(offered)) => {
-                    if always_ask || self.submit(&offered).is_err() {
-                        self.shell.show(Dialog::Parameters(offered));
-                    }
-                }
+                Some(Ok(offered)) if !always_ask && self.submit(&offered).is_ok() => {}
+                Some(Ok(offered)) => self.shell.show(Dialog::Parameters(offered)),
             }
         });
     }

@@ -28,7 +28,12 @@ pub fn nodes_form(editor: Editor, names: Names) -> AnyView {
     view! {
         <header>
             <h2>{format!("{count} nodes")}</h2>
-            <IconButton icon="trash" label="Delete the nodes" keys="Delete" on:click=move |_| editor.remove_selected() />
+            <IconButton
+                icon="trash"
+                label="Delete the nodes"
+                keys="Delete"
+                on:click=move |_| editor.remove_selected()
+            />
         </header>
         <div class="form">
             <p class="about">

@@ -74,7 +74,7 @@ fn picker(hint: &'static str, find: Find, choose: Box<dyn Fn(Entry)>) -> AnyView
             _ => return,
         }
         event.prevent_default();
-        document().get_element_by_id(&option_id(current.get_untracked())).inspect(|option| dom::scroll_to(option));
+        document().get_element_by_id(&option_id(current.get_untracked())).inspect(dom::scroll_to);
     };
     let input = move |event| {
         typed.set(event_target_value(&event));
