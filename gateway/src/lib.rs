@@ -1,8 +1,9 @@
 //! Drover's gateway: takes compiled jobs over HTTP, runs them on Hive, Pig and Hadoop, and streams what happens.
 //!
 //! `http` takes the calls, `jobs` queues and runs the jobs, `hive` speaks to HiveServer2, `pig` runs scripts,
-//! `mapreduce` builds and runs programs on `hadoop`, `uploads` keeps the users' jars, and `sandbox` supplies the
-//! engines where the user has none. Nothing here knows what a workflow is.
+//! `mapreduce` builds and runs programs on `hadoop`, `cluster` asks a site's YARN and HDFS, `staging` makes the folders
+//! between steps, `uploads` keeps the users' jars, and `sandbox` supplies the engines where the user has none. Nothing
+//! here knows what a workflow is.
 
 mod cluster;
 mod engines;

@@ -119,16 +119,17 @@ impl Applications {
         }
     }
 
-    /// Shows how a step's applications ended, and kills those that have not. Hive's sessions outlast their steps.
+    /// Shows how a step's applications ended, and kills those that have not. A session of Hive's outlasts its step,
+    /// unless that was cancelled.
     pub async fn settle(&self, step: usize, state: StepState, is_hive: bool) {
         let answers = self.glance().await;
-        let is_session = |it: &&mut Known| is_hive && it.step == step && it.is_tez && it.is_live;
-        for session in lock(&self.known).values_mut().filter(is_session) {
+        let keeps_session = is_hive && state != StepState::Cancelled;
+        let is_kept = |it: &&mut Known| keeps_session && it.step == step && it.is_tez && it.is_live;
+        for session in lock(&self.known).values_mut().filter(is_kept) {
             if let Some(shown) = session.shown.clone() {
                 let (state, fraction) = match state {
                     StepState::Succeeded => (ApplicationState::Succeeded, 1.0),
-                    StepState::Failed => (ApplicationState::Failed, shown.fraction),
-                    _ => (ApplicationState::Killed, shown.fraction),
+                    _ => (ApplicationState::Failed, shown.fraction),
                 };
                 self.show(session, Application { state, fraction, ..shown });
             }

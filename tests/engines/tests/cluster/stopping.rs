@@ -71,9 +71,9 @@ async fn a_cancel_kills_the_applications_of_every_lane_and_a_dying_gateway_the_r
 #[tokio::test]
 #[ignore = "./x test cluster"]
 async fn a_silent_resource_manager_fails_the_job() {
-    // Nothing listens on that port.
-    let gateway = gateway(&["--yarn-timeout", "2", "--hadoop-conf", "yarn.resourcemanager.address=127.0.0.1:8"]);
     let mut flow = Flow::new();
+    let (staging, nowhere) = (flow.path("staging"), "yarn.resourcemanager.address=127.0.0.1:8");
+    let gateway = gateway(&["--yarn-timeout", "2", "--hadoop-conf", nowhere, "--staging", staging.to_str().unwrap()]);
     endless_jar(&mut flow).store("out");
     let run = Run::start(&gateway, &flow).await.finish().await;
     assert!(run.failure().1.starts_with("YARN has not answered for 2 s"), "{:?}", run.outcome());
@@ -82,5 +82,5 @@ async fn a_silent_resource_manager_fails_the_job() {
         "{:?}",
         run.warnings()
     );
-    assert_eq!(hdfs::names("/tmp/drover-alice".as_ref()).await, [""; 0]);
+    assert_eq!(hdfs::names(&staging).await, [""; 0]);
 }
