@@ -1,7 +1,7 @@
 //! The folders in which a run's steps hand rows on.
 //!
-//! A run's folder is `PARENT/drover-staging-RANDOM/RANDOM`. Others may pass through the outer one but not list it, so
-//! the inner one can be open to a HiveServer2 that runs as another user, and yet nobody else finds it.
+//! A run's folder is `PARENT/drover-staging-RANDOM/RANDOM`. The outer one decides who may enter, so that all in the
+//! inner one can be open to each engine, whichever user that runs as.
 
 mod ledger;
 mod place;
@@ -16,7 +16,7 @@ use drover_client::Home;
 use drover_protocol::{Action, Job, Statement};
 
 use ledger::{Ledger, Note};
-use place::Place;
+use place::{Gate, Place};
 
 use crate::cluster::Cluster;
 use crate::engines::Engines;
@@ -28,8 +28,7 @@ const PREFIX: &str = "drover-staging-";
 pub struct Staging {
     place: Option<Place>,
     parent: String,
-    /// It lies in the cluster's `/tmp`, where another user could have made it first.
-    must_own_parent: bool,
+    gate: Gate,
     /// Whether HiveServer2 gets its uploads through the cluster, for want of a folder that it shares with the gateway.
     takes_uploads: bool,
     ledger: Ledger,
@@ -68,7 +67,12 @@ impl Staging {
         let site = (&options.hadoop, &options.pig, env::var_os("HADOOP_CONF_DIR").filter(|_| !options.sandbox));
         let ledger = Ledger::new(home, format!("{parent} {site:?}"));
         let takes_uploads = options.hadoop.is_some() && options.uploads.is_none();
-        Ok(Self { place, parent, must_own_parent: options.staging.is_none(), takes_uploads, ledger })
+        let hive_users = BTreeSet::from(["hive", &options.user]).into_iter().filter(|name| can_name(name.as_ref()));
+        let gate = match options.staging {
+            Some(_) => Gate::Parent,
+            None => Gate::Acl(Vec::from_iter(hive_users.map(|name| format!("user:{name}:--x"))).join(",")),
+        };
+        Ok(Self { place, parent, gate, takes_uploads, ledger })
     }
 
     /// Why a job cannot have a folder.
@@ -137,10 +141,10 @@ impl Folder<'_> {
 
     /// Also removes what killed gateways have left.
     pub async fn create(&mut self, engines: &Engines) -> Result<()> {
-        let Staging { parent, must_own_parent, ledger, .. } = self.staging;
+        let Staging { parent, gate, ledger, .. } = self.staging;
         let outer = self.staging.path(&self.name);
         (self.note, self.may_exist) = (ledger.note(&self.name), true);
-        let created = self.place.create(engines, must_own_parent.then_some(parent), &outer, &self.path).await;
+        let created = self.place.create(engines, gate, [parent, &outer, &self.path]).await;
         created.with_context(|| format!("cannot make a folder for staging in {parent} (--staging chooses another)"))?;
         for upload in &self.uploads {
             let copied = self.place.run(engines, &[vec!["-put", upload, &self.path]]).await;

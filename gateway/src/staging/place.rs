@@ -27,16 +27,30 @@ pub enum Place {
     Pig,
 }
 
+/// What keeps others out of a run's folder.
+pub enum Gate {
+    /// The user has chosen it, and so who may enter.
+    Parent,
+    /// The folder is private, but for these entries. They let in the users that HiveServer2 may run as.
+    Acl(String),
+}
+
 impl Place {
-    pub async fn create(&self, engines: &Engines, own: Option<&String>, outer: &str, inner: &str) -> Result<()> {
+    pub async fn create(&self, engines: &Engines, gate: &Gate, [parent, outer, inner]: [&str; 3]) -> Result<()> {
         if let Self::Local = self {
             return Ok(DirBuilder::new().recursive(true).mode(0o700).create(inner)?);
         }
-        let mut commands = vec![vec!["-mkdir", "-p", outer], vec!["-chmod", "711", outer]];
-        // Only its owner can do this.
-        commands.extend(own.map(|parent| vec!["-chmod", "711", parent]));
+        let mut commands = vec![vec!["-mkdir", "-p", outer]];
+        match gate {
+            Gate::Parent => commands.push(vec!["-chmod", "711", outer]),
+            // The parent lies in /tmp, where another user could have made it first. Only its owner can change its mode.
+            Gate::Acl(_) => commands.extend([vec!["-chmod", "700", outer], vec!["-chmod", "711", parent]]),
+        }
         commands.extend([vec!["-mkdir", inner], vec!["-chmod", "777", inner]]);
         commands.push(vec!["-setfacl", "-m", OPEN_TO_ALL, inner]);
+        if let Gate::Acl(entries) = gate {
+            commands.push(vec!["-setfacl", "-m", entries, outer]);
+        }
         match self.run(engines, &commands).await {
             // Not every file system has ACLs.
             Err(error) if error.to_string().contains("setfacl") => Ok(()),

@@ -5,6 +5,8 @@ mod programs;
 mod site;
 mod stopping;
 
+use std::path::Path;
+
 use drover_engine_tests::Engine;
 use drover_engine_tests::flow::{Flow, declared, outputs};
 use drover_engine_tests::sandbox::build_jar;
@@ -49,8 +51,13 @@ fn chain(mapper: &str) -> Flow {
 #[ignore = "./x test cluster"]
 async fn rows_pass_from_hive_through_java_pig_and_a_jar_to_hive() {
     let flow = chain(&"context.write(line, NullWritable.get());".repeat(2));
-    let gateway = gateway(&["--staging", flow.path("staging").to_str().unwrap()]);
-    let run = Run::start(&gateway, &flow).await.finish().await;
+    let (gateway, staging) = (gateway(&[]), Path::new("/tmp/drover-alice"));
+    let mut run = Run::start(&gateway, &flow).await;
+    run.until(|run| !run.applications().is_empty()).await;
+    let outer = staging.join(&hdfs::names(staging).await[0]);
+    let inner = outer.join(&hdfs::names(&outer).await[0]);
+    assert!(hdfs::may_list("hive", &inner).await && !hdfs::may_list("bob", &inner).await);
+    let run = run.finish().await;
     assert_eq!((run.outcome(), run.warnings()), (&Outcome::Succeeded, Vec::new()));
     let expected = [
         r"no. 1|a\|b|3|3.00|2",
@@ -60,8 +67,8 @@ async fn rows_pass_from_hive_through_java_pig_and_a_jar_to_hive() {
         r"no. 5|\\N é 数据|7|0.02|2",
     ];
     assert_eq!(hdfs::rows(&flow.path("out")).await, expected);
-    assert_eq!(hdfs::names(&flow.path("staging")).await, [""; 0]);
-    let trash = format!("/user/alice/.Trash/Current{}", flow.path("staging").display());
+    assert_eq!(hdfs::names(staging).await, [""; 0]);
+    let trash = format!("/user/alice/.Trash/Current{}", staging.display());
     assert_eq!(hdfs::names(trash.as_ref()).await, [""; 0]);
 
     let shown = run.applications();

@@ -66,6 +66,13 @@ pub mod hdfs {
         }
     }
 
+    pub async fn may_list(user: &str, folder: &Path) -> bool {
+        call(Method::GET, url(folder, "LISTSTATUS").replace("alice&", &format!("{user}&")), Vec::new())
+            .await
+            .status()
+            .is_success()
+    }
+
     pub async fn names(folder: &Path) -> Vec<String> {
         let listing = json(url(folder, "LISTSTATUS")).await;
         let entries = listing["FileStatuses"]["FileStatus"].as_array().into_iter().flatten();
