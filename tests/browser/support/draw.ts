@@ -17,7 +17,7 @@ export async function draw(editor: Editor, workflow: Workflow) {
 
   const entries = Object.entries(nodes);
   for (const [index, [name, { kind }]] of entries.entries()) {
-    const targetPosition = { x: 100 + (index % 4) * 188, y: 50 + Math.floor(index / 4) * 110 };
+    const targetPosition = { x: 100 + (index % 4) * 180, y: 50 + Math.floor(index / 4) * 110 };
     await editor.component(kind).dragTo(editor.canvas, { targetPosition });
     await editor.rename(name);
   }
@@ -59,4 +59,6 @@ async function enter(editor: Editor, prefix: string, path: string, value: unknow
   if (value === true) await control.check();
   else if (await control.evaluate((element) => element.matches("select"))) await control.selectOption(String(value));
   else await editor.type(control, String(value));
+  // A list of suggestions may cover the next control.
+  await control.blur();
 }
