@@ -7,16 +7,18 @@ use std::rc::Rc;
 
 use drover_compiler::Type;
 use drover_compiler::plan::{Expr, Kind};
-use drover_compiler::types::{Family, coercion};
+use drover_compiler::syntax::Operator;
+use drover_compiler::types::Family;
+use drover_compiler::types::coercion::Arithmetic;
 use smallvec::SmallVec;
 
 use crate::functions::{self, Call};
 use crate::session::Session;
 use crate::stop::{Outcome, Reason, Stop, excerpt, fails, lacks};
 use crate::table::{Column, Table};
-use crate::values::Value;
-use crate::values::cast::{cast, is_needless, narrows_first};
+use crate::values::cast::{along, cast, is_needless, way};
 use crate::values::fit::{self, Spelling};
+use crate::values::{Decimal, Value};
 
 /// Where an expression is evaluated.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +76,14 @@ impl Term {
         Self::new(move |at| change(self.at(at)?))
     }
 
-    pub fn cast(self, from: &Type, to: &Type) -> Self {
+    /// As an operator or CAST does it.
+    fn convert(self, from: &Type, to: &Type) -> Self {
+        let way = way(from, to);
+        if way.is_empty() { self } else { self.map(move |value| along(&way, &value)) }
+    }
+
+    /// As a function does it with an argument.
+    fn cast(self, from: &Type, to: &Type) -> Self {
         let to = to.clone();
         if is_needless(from, &to) { self } else { self.map(move |value| cast(value, &to)) }
     }
@@ -110,7 +119,7 @@ impl<'a> Scope<'a> {
     }
 
     fn term_as(self, expr: &Expr, to: &Type) -> Outcome<Term> {
-        Ok(self.term(expr)?.cast(&expr.data_type, to))
+        Ok(self.term(expr)?.convert(&expr.data_type, to))
     }
 
     fn terms(self, exprs: &[Expr]) -> Outcome<Vec<Term>> {
@@ -120,6 +129,9 @@ impl<'a> Scope<'a> {
     pub fn term(self, expr: &Expr) -> Outcome<Term> {
         if expr.data_type == Type::TimestampLocal {
             return Err(lacks("a timestamp with local time zone"));
+        }
+        if expr.operands.iter().any(keeps_more_digits) {
+            return Err(lacks("a quotient of constants whose decimals Hive decides late. Write its value out"));
         }
         match &expr.kind {
             Kind::Column(index) => self.read(*index),
@@ -182,8 +194,7 @@ impl<'a> Scope<'a> {
                 (&Type::Char(length), Type::Binary) => {
                     inner.map(move |text| Ok(format!("{:1$}", text.text(), usize::from(length)).into_bytes().into()))
                 }
-                _ if narrows_first(&from, &to) => inner.cast(&from, &coercion::USUAL_DECIMAL).cast(&from, &to),
-                _ => inner.cast(&from, &to),
+                _ => inner.convert(&from, &to),
             },
         })
     }
@@ -192,13 +203,7 @@ impl<'a> Scope<'a> {
         let (operands, to) = (&expr.operands[..], &expr.data_type);
         match name {
             "if" => return self.case(operands, to),
-            "coalesce" => {
-                let terms = operands.iter().map(|it| self.term_as(it, to)).collect::<Outcome<Vec<_>>>()?;
-                let is_found = |value: &Outcome<Value>| !matches!(value, Ok(Value::Null));
-                return Ok(Term::new(move |at| {
-                    terms.iter().map(|it| it.at(at)).find(is_found).unwrap_or(Ok(Value::Null))
-                }));
-            }
+            "coalesce" => return self.coalesce(operands, to),
             _ => {}
         }
         let function = functions::find(name).ok_or_else(|| lacks(format_args!("the function {name}")))?;
@@ -227,6 +232,18 @@ impl<'a> Scope<'a> {
             term
         })
     }
+}
+
+/// Hive's optimizer gives `1.0 / 3` more digits than its type has, which shows in what is computed from it.
+fn keeps_more_digits(expr: &Expr) -> bool {
+    let (Kind::Operator(Operator::Arithmetic(Arithmetic::Divide)), Type::Decimal(_, scale), [dividend, divisor]) =
+        (&expr.kind, &expr.data_type, &expr.operands[..])
+    else {
+        return false;
+    };
+    let Some(divisor) = divisor.as_integer().filter(|it| *it != 0 && !dividend.reads_columns()) else { return false };
+    let quotient = dividend.digits().and_then(|digits| Decimal::parse(&digits)?.over(divisor.into()));
+    quotient.is_none_or(|quotient| quotient.trimmed().scale() > *scale)
 }
 
 fn literal(expr: &Expr) -> Outcome<Value> {

@@ -51,17 +51,14 @@ fn compared(comparison: Comparison, a: &Value, b: &Value) -> Value {
 
 /// What a value that is evaluated once is compared with.
 struct Candidate {
-    /// The type that the value is cast to first.
-    common: Option<Type>,
+    /// The casts of the value.
+    way: Vec<Type>,
     term: Term,
 }
 
 impl Candidate {
     fn compare(&self, comparison: Comparison, value: &Value, at: At) -> Outcome<Value> {
-        Ok(match &self.common {
-            Some(common) => compared(comparison, &cast::cast(value.clone(), common)?, &self.term.at(at)?),
-            None => compared(comparison, value, &self.term.at(at)?),
-        })
+        Ok(compared(comparison, &cast::along(&self.way, value)?, &self.term.at(at)?))
     }
 }
 
@@ -103,8 +100,7 @@ impl Scope<'_> {
 
     fn candidate(self, value: &Expr, other: &Expr) -> Outcome<Candidate> {
         let [own, theirs] = for_comparison(&value.data_type, &other.data_type)?;
-        let common = (!cast::is_needless(&value.data_type, &own)).then_some(own);
-        Ok(Candidate { common, term: self.term_as(other, &theirs)? })
+        Ok(Candidate { way: cast::way(&value.data_type, &own), term: self.term_as(other, &theirs)? })
     }
 
     fn comparison(self, operator: Operator, operands: &[Expr]) -> Outcome<Term> {
@@ -125,6 +121,21 @@ impl Scope<'_> {
             }
         };
         Ok(negated_if(is_negated, Term::new(test)))
+    }
+
+    /// A value is chosen before it is cast, which may still make it null.
+    pub(super) fn coalesce(self, operands: &[Expr], to: &Type) -> Outcome<Term> {
+        let (terms, ways) =
+            (self.terms(operands)?, Vec::from_iter(operands.iter().map(|it| cast::way(&it.data_type, to))));
+        Ok(Term::new(move |at| {
+            for (term, way) in terms.iter().zip(&ways) {
+                match term.at(at)? {
+                    Value::Null => {}
+                    value => return cast::along(way, &value),
+                }
+            }
+            Ok(Value::Null)
+        }))
     }
 
     /// The last is the ELSE, which is null if there is none.

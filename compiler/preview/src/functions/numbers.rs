@@ -6,7 +6,7 @@ use drover_compiler::types::coercion::{self, Arithmetic};
 use super::vocabulary::*;
 use crate::java::doubles::Digits;
 use crate::java::printf::fixed;
-use crate::values::cast::{cast, decimal, wrapped};
+use crate::values::cast::{along, cast, decimal, wrapped};
 use crate::values::{Decimal, arithmetic};
 
 /// Past this many places, rounding changes every number into itself or into zero.
@@ -131,7 +131,14 @@ fn whole(call: &Call, mode: RoundingMode, of_double: fn(f64) -> f64) -> Outcome<
 
 /// With the call's second argument.
 fn combined(operation: Arithmetic, call: &Call, value: &Value, to: &Type) -> Outcome<Value> {
-    arithmetic::apply(operation, &cast(value.clone(), to)?, &cast(call[1].clone(), to)?, to)
+    let convert = |value: &Value| {
+        if matches!(value, Value::Decimal(_)) {
+            along(&[coercion::USUAL_DECIMAL, to.clone()], value)
+        } else {
+            cast(value.clone(), to)
+        }
+    };
+    arithmetic::apply(operation, &convert(value)?, &convert(&call[1])?, to)
 }
 
 fn remainder(call: &Call, value: &Value, to: &Type) -> Outcome<Value> {

@@ -113,9 +113,18 @@ pub fn is_needless(from: &Type, to: &Type) -> bool {
         || *to == Type::BigInt && from.is(Family::INTEGER)
 }
 
-/// Whether a cast that is written out goes by way of [`coercion::USUAL_DECIMAL`], and may lose the value there.
-pub fn narrows_first(from: &Type, to: &Type) -> bool {
-    to.is(Family::FLOATING | Family::BOOLEAN) && !coercion::passes_whole(from)
+/// The casts, in turn, of an operator. A wide decimal goes by way of a narrower one, and may be lost there.
+pub fn way(from: &Type, to: &Type) -> Vec<Type> {
+    let is_narrowed = to.is(Family::FLOATING | Family::BOOLEAN) && !coercion::passes_whole(from);
+    is_narrowed
+        .then_some(coercion::USUAL_DECIMAL)
+        .into_iter()
+        .chain((!is_needless(from, to)).then(|| to.clone()))
+        .collect()
+}
+
+pub fn along(way: &[Type], value: &Value) -> Outcome<Value> {
+    way.iter().try_fold(value.clone(), cast)
 }
 
 /// The types in which two values are compared. Exact numbers keep all their digits.

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use drover_compiler::Type;
-use drover_compiler::types::{Family, coercion, literal};
+use drover_compiler::types::{Family, literal};
 
 use super::Value;
-use super::cast::{cast, narrows_first, wrapped};
+use super::cast::{along, cast, way, wrapped};
 use crate::java::regex::Regex;
 use crate::session::Session;
 use crate::stop::Outcome;
@@ -75,9 +75,7 @@ impl Spelling {
         } else if from.is(Family::TEXT) || to.is(Family::TEXT) {
             return self.read(cast(value.clone(), &Type::String)?.text());
         }
-        let passed =
-            if narrows_first(from, to) { cast(value.clone(), &coercion::USUAL_DECIMAL)? } else { value.clone() };
-        let converted = cast(passed, to)?;
+        let converted = along(&way(from, to), value)?;
         let is_lossless = || cast(converted.clone(), from).map(|back| back == *value);
         let fits = match (to, value, &converted) {
             _ if !from.is(Family::NUMBER) => true,
