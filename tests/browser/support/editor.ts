@@ -34,7 +34,8 @@ export class Editor {
 
   async visit(address: string) {
     await this.page.goto(address);
-    await expect(this.canvas).toBeVisible();
+    // The unoptimised page is large, and slow to start on a busy machine.
+    await expect(this.canvas).toBeVisible({ timeout: 30_000 });
   }
 
   button(name: string, within: Locator | Page = this.page): Locator {
