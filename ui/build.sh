@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 profile=${1:-dev}
-options=(--target web --no-typescript --out-name editor)
+options=(--target web --no-typescript)
 case $profile in
   dev) folder=debug ;;
   page) folder=page options+=(--remove-name-section --remove-producers-section) ;;
@@ -14,8 +14,12 @@ case $profile in
 esac
 
 cargo build --package drover-ui --target wasm32-unknown-unknown --profile "$profile"
+# Built together, the page would get the features that the worker asks of their common dependencies.
+cargo build --package drover-worker --target wasm32-unknown-unknown --profile "$profile"
 
 rm -rf dist
-wasm-bindgen "${options[@]}" --out-dir dist "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$folder/drover-ui.wasm"
+built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$folder
+wasm-bindgen "${options[@]}" --out-dir dist --out-name editor "$built/drover-ui.wasm"
+wasm-bindgen "${options[@]}" --out-dir dist --out-name preview "$built/drover_worker.wasm"
 cp index.html ui/assets/* dist/
-cat ui/styles/{base,shell,canvas,form,dock,code}.css >dist/style.css
+cat ui/styles/{base,shell,canvas,form,dock,rows,code}.css >dist/style.css

@@ -61,7 +61,8 @@ pub fn infer(arguments: &Infer) -> Outcome {
     let inferred = drover_infer::infer(Sample { head: &head, tail: tail.as_deref() }, &arguments.options(file))
         .map_err(|refusal| refuse(FAULT, refusal.0))?;
 
-    let workflow = drover_infer::workflow(&node_name(file), inferred.node.clone());
+    let name = drover_infer::node_name(&file.and_then(Path::file_name).unwrap_or_default().to_string_lossy());
+    let workflow = drover_infer::workflow(&name, inferred.node.clone());
     if arguments.json.on {
         let mut line =
             json!({ "file": label, "node": inferred.node, "notes": inferred.notes, "whole": inferred.is_whole });
@@ -111,13 +112,6 @@ fn read(file: Option<&Path>) -> io::Result<(Vec<u8>, Option<Vec<u8>>)> {
     }
     let end = file.and_then(|mut file| file.seek(SeekFrom::End(-(SAMPLE_BYTES as i64))).ok().map(|_| file));
     Ok((head, Some(end.map_or(Ok(Vec::new()), |mut file| start(&mut file))?)))
-}
-
-/// The file's name as a word that needs no quotes.
-fn node_name(file: Option<&Path>) -> String {
-    let stem = file.and_then(Path::file_prefix).unwrap_or_default().to_string_lossy().to_lowercase();
-    let words: Vec<&str> = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    Some(words.join("_")).filter(|name| drover_compiler::quote_name(name) == name.as_str()).unwrap_or("sample".into())
 }
 
 /// The node of a canonical workflow that has only one.

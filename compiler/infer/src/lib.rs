@@ -20,7 +20,7 @@ mod text;
 use drover_compiler::Value;
 
 pub use notes::{Level, Note, Refusal};
-pub use read::workflow;
+pub use read::{node_name, workflow};
 
 use notes::Notes;
 use read::Read;

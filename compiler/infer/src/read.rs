@@ -62,6 +62,13 @@ pub fn workflow(name: &str, node: Value) -> Document {
     document
 }
 
+/// A file's name as a word that needs no quotes.
+pub fn node_name(file: &str) -> String {
+    let stem = std::path::Path::new(file).file_prefix().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<&str> = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    Some(words.join("_")).filter(|name| drover_compiler::quote_name(name) == name.as_str()).unwrap_or("sample".into())
+}
+
 /// `text` for a field in which `${` begins a parameter.
 fn literal(text: &str) -> String {
     text.replace("${", "$${")

@@ -58,7 +58,11 @@ pub fn keep_focus_through_rebuild(target: EventTarget) -> Option<()> {
 
 pub fn focus_selected_card() -> Option<()> {
     const SELECTED: &str = ".frame :is(.selected > .handle, .note.selected, .card.selected:not([hidden]))";
-    document().query_selector(SELECTED).ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
+    focus_first(SELECTED)
+}
+
+pub fn focus_first(selector: &str) -> Option<()> {
+    document().query_selector(selector).ok()??.dyn_ref::<HtmlElement>()?.focus().ok()
 }
 
 pub fn focus_within(element: &Element) -> Option<()> {

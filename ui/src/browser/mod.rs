@@ -4,4 +4,5 @@ pub mod address;
 pub mod dom;
 pub mod files;
 pub mod gateway;
+pub mod samples;
 pub mod storage;

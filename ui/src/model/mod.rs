@@ -1,5 +1,7 @@
 //! What the editor does, in plain Rust with no signals and no browser, so that `cargo test` covers it.
 
+#[path = "../../worker/src/answers.rs"]
+pub mod answers;
 pub mod builds;
 pub mod clipboard;
 pub mod column_list;
@@ -22,6 +24,7 @@ pub mod picture;
 pub mod placement;
 mod rename;
 pub mod run;
+pub mod samples;
 pub mod scene;
 pub mod search;
 pub mod selection;

@@ -6,7 +6,7 @@ use drover_compiler::{Document, LoadError};
 use leptos::prelude::*;
 use leptos::{ev, task};
 
-use super::{Dialog, Editor, Panel, Shell};
+use super::{Dialog, Editor, Panel, Samples, Shell};
 use crate::browser::storage::Storage;
 use crate::browser::{address, files, gateway};
 use crate::model::drafts::{self, Draft, Store};
@@ -23,6 +23,7 @@ const AUTOSAVE_DELAY: Duration = Duration::from_millis(400);
 pub struct Library {
     editor: Editor,
     shell: Shell,
+    samples: Samples,
     draft: StoredValue<Option<Draft>>,
     /// The workflow as it was opened or last saved to a file. Its source still has that much.
     on_file: StoredValue<Document>,
@@ -32,10 +33,11 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn new(editor: Editor, shell: Shell) -> Self {
+    pub fn new(editor: Editor, shell: Shell, samples: Samples) -> Self {
         Self {
             editor,
             shell,
+            samples,
             draft: StoredValue::default(),
             on_file: StoredValue::default(),
             file_name: StoredValue::default(),
@@ -59,6 +61,7 @@ impl Library {
         match candidates.find_map(|draft| Some((Document::parse(&draft.file).ok()?, draft))) {
             Some((document, draft)) => {
                 self.editor.load(document);
+                self.samples.load(&draft.id);
                 self.keep(draft);
             }
             None => self.replace(Document::parse(examples::FILES[0]).unwrap_or_default()),
@@ -68,6 +71,7 @@ impl Library {
     fn watch(self) {
         Effect::new(move |pending: Option<Option<TimeoutHandle>>| {
             self.editor.document();
+            self.samples.by_node.track();
             pending.flatten().inspect(|pending| pending.clear());
             set_timeout_with_handle(move || self.autosave(), AUTOSAVE_DELAY).ok()
         });
@@ -107,6 +111,7 @@ impl Library {
 
     fn keep(self, draft: Draft) {
         Storage::Tab.set(TAB_DRAFT_KEY, &draft.id).ok();
+        self.samples.save(&draft.id);
         self.draft.set_value(Some(draft));
     }
 
@@ -155,6 +160,7 @@ impl Library {
         self.draft.set_value(None);
         self.file_name.set_value(None);
         self.on_file.set_value(document.clone());
+        self.samples.load_for(&document);
         self.editor.load(document);
         self.shell.panel.set(Panel::Script);
     }
@@ -173,6 +179,7 @@ impl Library {
 
     pub fn delete_draft(self, id: &str) {
         drafts::remove(&Storage::Shared, id);
+        self.samples.forget(id);
     }
 
     pub fn save(self) {

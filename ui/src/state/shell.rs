@@ -37,6 +37,7 @@ pub enum Task {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Panel {
     Script,
+    Rows,
     Run,
 }
 

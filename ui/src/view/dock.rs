@@ -1,8 +1,9 @@
-//! The pane below the canvas: the script or the run, with the problems beside it.
+//! The pane below the canvas: the script, the rows or the run, with the problems beside it.
 
 use leptos::prelude::*;
 
 use super::problems::Problems;
+use super::rows::{RowsActions, RowsPanel};
 use super::run::RunPanel;
 use super::script::{ScriptActions, ScriptPanel};
 use crate::state::{Editor, Panel, Shell};
@@ -10,9 +11,13 @@ use crate::state::{Editor, Panel, Shell};
 #[component]
 pub fn Dock() -> impl IntoView {
     let (panel, editor) = (expect_context::<Shell>().panel, expect_context::<Editor>());
-    let shows_script = Memo::new(move |_| panel.get() == Panel::Script);
+    let shown = Memo::new(move |_| panel.get());
     let tab = |own: Panel| {
-        let label = move || if own == Panel::Script { editor.target.get().language } else { "Run" };
+        let label = move || match own {
+            Panel::Script => editor.target.get().language,
+            Panel::Rows => "Rows",
+            Panel::Run => "Run",
+        };
         let selected = move || (panel.get() == own).to_string();
         view! {
             <button role="tab" aria-selected=selected on:click=move |_| panel.set(own)>
@@ -24,10 +29,15 @@ pub fn Dock() -> impl IntoView {
         <div class="dock">
             <section class="pane" aria-label="Output">
                 <header>
-                    <div role="tablist">{tab(Panel::Script)}{tab(Panel::Run)}</div>
-                    {move || shows_script.get().then(ScriptActions)}
+                    <div role="tablist">{tab(Panel::Script)}{tab(Panel::Rows)}{tab(Panel::Run)}</div>
+                    {move || (shown.get() == Panel::Script).then(ScriptActions)}
+                    {move || (shown.get() == Panel::Rows).then(RowsActions)}
                 </header>
-                {move || if shows_script.get() { ScriptPanel().into_any() } else { RunPanel().into_any() }}
+                {move || match shown.get() {
+                    Panel::Script => ScriptPanel().into_any(),
+                    Panel::Rows => RowsPanel().into_any(),
+                    Panel::Run => RunPanel().into_any(),
+                }}
             </section>
             <Problems />
         </div>

@@ -10,6 +10,7 @@ use super::engine::Refusals;
 use super::extras::{nodes_form, note_form};
 use super::form::{NameBox, Slot, record};
 use super::icon::icon;
+use super::rows::sample_field;
 use super::schema::Schema;
 use super::widgets::{IconButton, afresh, prose};
 use crate::model::command::Command;
@@ -108,7 +109,8 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
                             {prose(component.help)}
                         </p>
                     }
-                })} {move || failure.get().map(failed)} {record(slot, node_fields(&node), &["kind", "inputs"])}
+                })} {move || failure.get().map(failed)} {sample_field(&name)}
+            {record(slot, node_fields(&node), &["kind", "inputs"])}
         </div>
         <Refusals node=name.clone() />
         <Schema name />

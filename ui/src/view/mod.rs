@@ -12,6 +12,7 @@ mod icon;
 mod inspector;
 mod palette;
 mod problems;
+mod rows;
 mod run;
 mod schema;
 mod script;
@@ -21,13 +22,14 @@ mod widgets;
 
 use leptos::prelude::*;
 
-use crate::state::{Builder, Editor, Library, Runner, Shell, Stage, Uploads};
+use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage, Uploads};
 use widgets::{IconButton, Side, Splitter, prose};
 
 #[component]
 pub fn App() -> impl IntoView {
     let (editor, shell) = (Editor::new(), Shell::new());
-    let (library, uploads) = (Library::new(editor, shell), Uploads::new(editor));
+    let samples = Samples::new(editor, shell);
+    let (library, uploads) = (Library::new(editor, shell, samples), Uploads::new(editor));
     let runner = Runner::new(editor, shell, uploads);
     provide_context(editor);
     provide_context(shell);
@@ -36,6 +38,8 @@ pub fn App() -> impl IntoView {
     provide_context(runner);
     provide_context(Builder::new(editor, shell, uploads, runner));
     provide_context(Stage::new(editor));
+    provide_context(samples);
+    provide_context(Preview::new(editor, shell, samples));
     let opened_a_link = library.start();
     if !opened_a_link {
         runner.resume();
@@ -47,6 +51,7 @@ pub fn App() -> impl IntoView {
         <main>
             <palette::Palette />
             <canvas::Canvas />
+            <rows::Dropping />
             <Splitter side=Side::Bottom />
             <dock::Dock />
             <code::CodePane />

@@ -7,7 +7,7 @@ use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
 use crate::browser::dom::{self, closest};
 use crate::model::geometry::{GRID, Point};
-use crate::state::{Builder, Dialog, Editor, Library, Runner, Selection, Shell, Stage};
+use crate::state::{Builder, Dialog, Editor, Library, Runner, Samples, Selection, Shell, Stage};
 
 const CONTROLS: &str = "input, textarea, select";
 
@@ -93,11 +93,13 @@ fn listen_to_the_clipboard(editor: Editor, shell: Shell, stage: Stage) {
     };
     window_event_listener(ev::copy, move |event| copy(event).unwrap_or_default());
     window_event_listener(ev::cut, move |event| copy(event).into_iter().for_each(|()| editor.remove_selected()));
+    let (samples, library) = (expect_context::<Samples>(), expect_context::<Library>());
     window_event_listener(ev::paste, move |event| {
         let Some(data) = event.clipboard_data().filter(|_| is_for_nodes(&event)) else { return };
         match Document::parse(&data.get_data("text/plain").unwrap_or_default()) {
             Ok(part) if !part.nodes().is_empty() => stage.paste(part),
-            _ => shell.inform("The clipboard holds no nodes. Copy some, or the text of a workflow file."),
+            _ if super::rows::paste(samples, library, stage, &data).is_some() => {}
+            _ => shell.inform("The clipboard holds no nodes. Copy some, a workflow's text, or cells of a spreadsheet."),
         }
     });
 }

@@ -6,11 +6,12 @@ use drover_protocol::StepState;
 use ecow::EcoString;
 use leptos::prelude::*;
 
-use crate::model::graph;
+use crate::model::graph::{self, Outlet};
 use crate::model::placement::{PORT_PITCH, face_size};
 use crate::model::scene::{self, Card};
 use crate::state::{Editor, Selection, Shell, Stage};
 use crate::view::icon::icon;
+use crate::view::rows::row_count;
 use crate::view::run::state_icon;
 use crate::view::widgets::{counted, severity_name};
 
@@ -93,6 +94,7 @@ fn face(name: &str, node: &Value) -> AnyView {
                 style:height=format!("{PORT_PITCH}px")
             >
                 <span>{output.to_string()}</span>
+                {row_count(Outlet { node: name.into(), output: Some(output.clone()) })}
                 {outlet()}
             </div>
         }
@@ -110,6 +112,7 @@ fn face(name: &str, node: &Value) -> AnyView {
             <div class="words">
                 <strong>{name.to_owned()}</strong>
                 <span>{summary.clone()}</span>
+                {row_count(Outlet::plain(name))}
             </div>
             {graph::shows_plain_outlet(node).then(outlet)}
         </div>

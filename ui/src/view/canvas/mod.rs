@@ -14,7 +14,7 @@ use super::palette;
 use crate::browser::dom::closest;
 use crate::model::geometry::{Point, Rect, Viewport};
 use crate::model::insertion::Site;
-use crate::state::{Dialog, Editor, Runner, Shell, Stage};
+use crate::state::{Dialog, Editor, Preview, Runner, Shell, Stage};
 use card::NodeCard;
 use gesture::Gestures;
 pub use wire::describe;
@@ -23,7 +23,7 @@ use wire::{LooseWire, Wires};
 #[component]
 pub fn Canvas() -> impl IntoView {
     let (editor, stage, runner) = (expect_context::<Editor>(), expect_context::<Stage>(), expect_context::<Runner>());
-    let shell = expect_context::<Shell>();
+    let (shell, is_stale) = (expect_context::<Shell>(), expect_context::<Preview>().is_stale);
     let gestures = Gestures::new(editor, stage, shell);
     // A selector wakes only the two cards or wires whose state has changed.
     provide_context(Selector::new_with_fn(move || editor.selection.get(), |part, whole| whole.includes(part)));
@@ -61,7 +61,7 @@ pub fn Canvas() -> impl IntoView {
         }
     };
     view! {
-        <section class="canvas" aria-label="Canvas">
+        <section class="canvas" aria-label="Canvas" data-stale=move || is_stale.get()>
             <div
                 class="frame"
                 class:wiring=move || gestures.loose_wire.read().is_some()
@@ -103,7 +103,7 @@ fn EmptyHint() -> impl IntoView {
     view! {
         <div class="empty-hint">
             <h2>"Start with a Read"</h2>
-            <p>"Add components from the left, and end with a Store. The script appears below as you go."</p>
+            <p>"Drop a file here, paste cells from a spreadsheet, or add components from the left. End with a Store."</p>
             <button on:click=move |_| shell.show(Dialog::Open)>"See the examples"</button>
         </div>
     }

@@ -10,6 +10,7 @@ use web_sys::{Element, MouseEvent};
 use crate::model::geometry::{Point, wire_path};
 use crate::model::graph::{self, Port, Wire};
 use crate::state::{Editor, Selection, Stage};
+use crate::view::rows::join_mark;
 
 #[component]
 pub fn Wires() -> impl IntoView {
@@ -34,7 +35,7 @@ fn Strand(wire: Wire) -> impl IntoView {
         let (from, to) = ends.as_ref().map(|(from, to)| (from.read(), to.read()))?;
         (!from.is_folded_with(&to)).then(|| wire_path(from.outlet(output.as_deref()), to.inlet(port)))
     });
-    let label = describe(&wire);
+    let (label, mark) = (describe(&wire), join_mark(&wire));
     let selection = StoredValue::new(Selection::Wire(wire));
     view! {
         <g
@@ -50,6 +51,7 @@ fn Strand(wire: Wire) -> impl IntoView {
         >
             <path class="reach" d=path />
             <path d=path />
+            {mark}
         </g>
     }
     .into_any()

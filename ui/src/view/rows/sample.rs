@@ -1,0 +1,124 @@
+//! The ways to give a sample: dropping files, choosing them, and pasting cells.
+
+use ecow::EcoString;
+use leptos::ev;
+use leptos::html::Input;
+use leptos::prelude::*;
+use web_sys::{DataTransfer, DragEvent, File, HtmlInputElement};
+
+use super::note;
+use crate::browser::dom::closest;
+use crate::browser::samples::listed;
+use crate::model::answers::Note;
+use crate::model::geometry::Point;
+use crate::model::graph;
+use crate::model::samples::{is_table, reads_example_data, takes_sample};
+use crate::state::{Editor, Library, Samples, Stage};
+use crate::view::widgets::{IconButton, counted, prose};
+
+/// Where on the screen a Read goes that no pointer has placed.
+const CORNER: Point = Point::new(110.0, 56.0);
+
+/// Takes files that are dropped anywhere on the page, and says beforehand what will become of them.
+#[component]
+pub fn Dropping() -> impl IntoView {
+    let (editor, stage) = (expect_context::<Editor>(), expect_context::<Stage>());
+    let (samples, library) = (expect_context::<Samples>(), expect_context::<Library>());
+    let hint = RwSignal::new(None::<String>);
+    let files = |event: &DragEvent| event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0));
+    let target = move |event: &DragEvent| {
+        let card = closest(event, "[data-node]").and_then(|card| card.get_attribute("data-node")).map(EcoString::from);
+        let name = card.or_else(|| closest(event, ".inspector, .rows").and(editor.selected_node()))?;
+        takes_sample(graph::node(&editor.logic.read(), &name)).then_some(name)
+    };
+    window_event_listener(ev::dragover, move |event| {
+        if files(&event).is_some() {
+            event.prevent_default();
+            let new = || "Drop rows to get a Read, or a workflow to open it".into();
+            hint.set(Some(target(&event).map_or_else(new, |name| format!("Drop to make it the sample of `{name}`"))));
+        }
+    });
+    window_event_listener(ev::dragleave, move |_| hint.set(None));
+    window_event_listener(ev::drop, move |event| {
+        let Some(data) = files(&event) else { return };
+        event.prevent_default();
+        hint.set(None);
+        let at = stage.corner_for(if closest(&event, ".frame").is_some() { stage.pointer(&event) } else { CORNER });
+        samples.take(library, listed(data.files()), target(&event), at);
+    });
+    move || hint.get().map(|hint| view! { <div class="dropping"><p>{prose(&hint)}</p></div> })
+}
+
+/// Makes a Read of the cells or the files on the clipboard, if it has any.
+pub fn paste(samples: Samples, library: Library, stage: Stage, data: &DataTransfer) -> Option<()> {
+    // A spreadsheet adds a picture of its cells, so text comes first.
+    let files = match data.get_data("text/plain").ok().filter(|text| is_table(text)) {
+        Some(text) => {
+            let name = if text.contains('\t') { "pasted.tsv" } else { "pasted.txt" };
+            vec![File::new_with_str_sequence(&js_sys::Array::of1(&text.into()), name).ok()?]
+        }
+        None => listed(data.files()),
+    };
+    (!files.is_empty()).then(|| samples.take(library, files, None, stage.corner_for(CORNER)))
+}
+
+/// For the sample of `node`, or else for a new Read.
+pub fn choose_button(node: Option<EcoString>, text: &'static str) -> AnyView {
+    let (samples, library, stage) =
+        (expect_context::<Samples>(), expect_context::<Library>(), expect_context::<Stage>());
+    let picker = NodeRef::<Input>::new();
+    let picked = move |event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        samples.take(library, listed(input.files()), node.clone(), stage.corner_for(CORNER));
+        // Choosing the same file again must count, since it may have changed.
+        input.set_value("");
+    };
+    view! {
+        <button on:click=move |_| picker.get().into_iter().for_each(|picker| picker.click())>{text}</button>
+        <input node_ref=picker type="file" multiple hidden on:change=picked />
+    }
+    .into_any()
+}
+
+/// The part of a source's form about its sample.
+pub fn sample_field(name: &EcoString) -> Option<AnyView> {
+    let (editor, samples) = (expect_context::<Editor>(), expect_context::<Samples>());
+    if !takes_sample(graph::node(&editor.logic.read_untracked(), name)) {
+        return None;
+    }
+    let (button, name) = (choose_button(Some(name.clone()), "Choose a sample…"), StoredValue::new(name.clone()));
+    let sample = Memo::new(move |_| samples.by_node.read().get(&*name.read_value()).cloned().unwrap_or_default());
+    let has_files = move || sample.read().key.is_some();
+    let label = move || match has_files() {
+        true => sample.get().label,
+        false if reads_example_data(graph::node(&editor.logic.read(), &name.read_value())) => "Example data".into(),
+        false => "No sample".into(),
+    };
+    let remove = move || {
+        let remove = move |_| samples.remove(&name.read_value());
+        view! { <IconButton icon="trash" label="Remove the sample" on:click=remove /> }
+    };
+    let findings = move || {
+        let notes: Vec<Note> = Some(sample.get().notes).filter(|notes| !notes.is_empty())?;
+        Some(view! {
+            <details open=notes.iter().any(|it| it.is_warning)>
+                <summary>{counted(notes.len(), "note")}" on the file"</summary>
+                <ul class="remarks">{notes.iter().map(note).collect_view()}</ul>
+                <button class="link" on:click=move |_| samples.dismiss_notes(&name.read_value())>
+                    "Dismiss the notes"
+                </button>
+            </details>
+        })
+    };
+    let field = view! {
+        <div class="sample" role="group" aria-label="Sample">
+            <div>
+                <span class:help=move || !has_files() title=label>{label}</span>
+                {button}
+                {move || has_files().then(remove)}
+            </div>
+            {findings}
+        </div>
+    };
+    Some(field.into_any())
+}
