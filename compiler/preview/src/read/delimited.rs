@@ -76,8 +76,18 @@ impl Reader {
             }
             return count;
         }
-        // With no branch, since the processor could not foresee it.
-        for (at, byte) in (0..).zip(line) {
+        // Eight bytes at a time, since fields are too short for memchr to pay.
+        const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+        let (words, rest) = line.as_chunks::<8>();
+        for (at, word) in (0..).step_by(8).zip(words) {
+            let differences = u64::from_le_bytes(*word) ^ u64::from_le_bytes([separator; 8]);
+            let mut found = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+            while found != 0 {
+                self.ends[count] = at + found.trailing_zeros() / 8;
+                (count, found) = (count + 1, found & (found - 1));
+            }
+        }
+        for (at, byte) in (words.len() as u32 * 8..).zip(rest) {
             self.ends[count] = at;
             count += usize::from(*byte == separator);
         }
