@@ -158,8 +158,9 @@ impl Rewriter<'_> {
             let file = Expr::column(FILE, &Type::String);
             let failure =
                 concat([first_of(cases), text(", in "), file.clone(), text(". The line: "), line().excerpt()]);
-            let odd_header = is_header.map(|is_header| header_warning(is_header, file, &storage));
-            let warnings: Vec<Case> = odd_header.into_iter().chain(passes(&is_title)).chain(reading.warnings).collect();
+            let odd_header = is_header.clone().map(|is_header| header_warning(is_header, file, &storage));
+            let above_rows = [&is_header, &is_title].into_iter().filter_map(passes);
+            let warnings: Vec<Case> = odd_header.into_iter().chain(above_rows).chain(reading.warnings).collect();
             let has_words = is_strict && warnings.iter().any(|(_, words)| !words.is_null());
             self.check(texts, Some(failure), has_words.then(|| first_of(warnings)));
         }

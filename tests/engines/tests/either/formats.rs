@@ -109,3 +109,10 @@ fn a_custom_format_gives_the_declared_types() {
     let mut flow = reading(columns, format.clone(), "1;1.5;2024-3-1\n");
     assert_eq!(round_trip(&mut flow, columns, format).result(), ["1|1.50|2024-03-01"]);
 }
+
+#[test]
+fn a_right_header_over_columns_of_text_is_no_warning() {
+    let mut flow = Flow::on(ENGINE);
+    flow.read("rows", "a string, b string", "a,b\nx,y\n").with(json!({ "format": { "kind": "csv", "header": true } }));
+    assert_eq!(flow.store("out").result(), ["x|y"]);
+}
