@@ -22,4 +22,8 @@ built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$folder
 wasm-bindgen "${options[@]}" --out-dir dist --out-name editor "$built/drover-ui.wasm"
 wasm-bindgen "${options[@]}" --out-dir dist --out-name preview "$built/drover_worker.wasm"
 cp index.html ui/assets/* dist/
-cat ui/styles/{base,shell,canvas,form,dock,rows,code}.css >dist/style.css
+cat ui/styles/{base,shell,canvas,form,assist,dock,rows,code}.css >dist/style.css
+
+files=$(cd dist && find . -type f | sort | sed 's/.*/"&",/')
+version=$(find dist -type f | sort | xargs cat | cksum)
+printf 'const FILES = [\n%s\n];\nconst VERSION = "%s";\n' "$files" "$version" | cat - ui/offline.js >dist/offline.js

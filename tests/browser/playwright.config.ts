@@ -21,6 +21,8 @@ export default defineConfig({
     viewport: { width: 1280, height: 720 },
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: { executablePath: chromium() },
+    // Each test would keep its own copy of the editor.
+    serviceWorkers: "block",
     screenshot: "only-on-failure",
     actionTimeout: 10_000,
   },

@@ -13,7 +13,10 @@ function reportCrash(cause) {
 addEventListener("error", (event) => reportCrash(event.error));
 addEventListener("unhandledrejection", (event) => reportCrash(event.reason));
 
-start().catch((cause) => {
+// Where the browser allows no service worker, the editor works all the same while it is online.
+const keepOffline = () => navigator.serviceWorker?.register("offline.js").catch(console.warn);
+
+start().then(keepOffline, (cause) => {
   reportCrash(cause);
   const placeholder = document.getElementById("loading");
   if (placeholder) placeholder.textContent = `Drover could not start: ${cause}`;

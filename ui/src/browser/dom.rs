@@ -117,9 +117,13 @@ pub fn select_all(event: FocusEvent) {
     event_target::<HtmlInputElement>(&event).select();
 }
 
+pub fn is_in_expression() -> bool {
+    document().active_element().is_some_and(|element| element.class_list().contains("expression"))
+}
+
 /// Types `text` at the caret of the expression that has the focus, if one has.
 pub fn insert_at_caret(text: &str) -> Option<()> {
-    let focused = document().active_element().filter(|element| element.class_list().contains("expression"))?;
+    let focused = document().active_element().filter(|_| is_in_expression())?;
     let text_box = focused.dyn_ref::<HtmlTextAreaElement>()?;
     let (start, end) = (text_box.selection_start().ok()??, text_box.selection_end().ok()??);
     text_box.set_range_text_with_start_and_end_and_mode(text, start, end, "end").ok()?;

@@ -2,7 +2,7 @@
 
 use drover_compiler::components::ports_of;
 use drover_compiler::spec::{self, Shape};
-use drover_compiler::{Diagnostic, Document, Key, Path, Value};
+use drover_compiler::{Diagnostic, Document, Key, Path, Value, assist};
 use ecow::EcoString;
 
 use super::engine::Engine;
@@ -26,6 +26,10 @@ pub enum Command {
         old: EcoString,
         new: EcoString,
     },
+    RenameParameter {
+        old: EcoString,
+        new: EcoString,
+    },
     /// The one at `index` of a Split's `outputs`.
     RenameOutput {
         node: EcoString,
@@ -46,7 +50,10 @@ pub enum Command {
 
 impl Command {
     pub fn apply(self, document: &mut Document) {
-        if !matches!(self, Self::Set(..) | Self::Remove(_) | Self::Fix(_) | Self::Batch(_)) {
+        if !matches!(
+            self,
+            Self::Set(..) | Self::Remove(_) | Self::Fix(_) | Self::RenameParameter { .. } | Self::Batch(_)
+        ) {
             placement::pin(document);
         }
         match self {
@@ -65,6 +72,7 @@ impl Command {
                 places.iter().for_each(|(name, to)| document.set(&layout_path(name), layout_value(*to)))
             }
             Self::RenameNode { old, new } => rename::node(document, &old, &new),
+            Self::RenameParameter { old, new } => assist::rename_parameter(document, &old, &new),
             Self::RenameOutput { node, index, new } => rename::output(document, &node, index, &new),
             Self::RemoveNodes(names) => remove_nodes(document, &names),
             Self::Connect(wire) => connect(document, &wire),

@@ -55,7 +55,9 @@ impl Engine {
 pub fn refusals(document: &Document, known: &[Diagnostic]) -> Vec<Diagnostic> {
     let is_error = |found: &Diagnostic| found.severity() == Severity::Error;
     let broken: BTreeSet<_> = known.iter().filter(|found| is_error(found)).map(|found| &found.node).collect();
-    let mut found = check(document, &Options { engine: Some(PIG.word()), ..Options::default() }).diagnostics;
+    let mut on_pig = document.clone();
+    PIG.choose().apply(&mut on_pig);
+    let mut found = check(&on_pig, &Options::default()).diagnostics;
     found.retain(|found| is_error(found) && found.node.is_some() && !broken.contains(&found.node));
     found
 }

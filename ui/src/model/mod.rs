@@ -18,6 +18,7 @@ pub mod history;
 pub mod insertion;
 pub mod java;
 pub mod layers;
+pub mod marking;
 pub mod notation;
 pub mod notes;
 pub mod picture;

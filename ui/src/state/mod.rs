@@ -10,6 +10,7 @@ mod runner;
 mod samples;
 mod shell;
 mod stage;
+mod tracer;
 mod uploads;
 
 pub use builder::Builder;
@@ -21,6 +22,7 @@ pub use runner::{Runner, Values};
 pub use samples::Samples;
 pub use shell::{Dialog, Panel, Shell, Task};
 pub use stage::Stage;
+pub use tracer::{Traced, Tracer};
 pub use uploads::Uploads;
 
 pub use crate::model::selection::Selection;

@@ -10,6 +10,7 @@ mod extras;
 mod form;
 mod icon;
 mod inspector;
+mod lineage;
 mod palette;
 mod problems;
 mod rows;
@@ -22,7 +23,7 @@ mod widgets;
 
 use leptos::prelude::*;
 
-use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage, Uploads};
+use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage, Tracer, Uploads};
 use widgets::{IconButton, Side, Splitter, prose};
 
 #[component]
@@ -38,6 +39,7 @@ pub fn App() -> impl IntoView {
     provide_context(runner);
     provide_context(Builder::new(editor, shell, uploads, runner));
     provide_context(Stage::new(editor));
+    provide_context(Tracer::new(editor));
     provide_context(samples);
     provide_context(Preview::new(editor, shell, samples));
     let opened_a_link = library.start();

@@ -4,12 +4,15 @@ use drover_compiler::{Column, quote_name};
 use ecow::EcoString;
 use leptos::prelude::*;
 
+use super::lineage::LineagePanel;
 use crate::browser::dom;
 use crate::model::graph::{self, Outlet};
-use crate::state::Editor;
+use crate::state::{Editor, Traced, Tracer};
 
 #[derive(Clone, PartialEq)]
 struct Input {
+    /// As `inputs` spells it.
+    source: EcoString,
     /// What an expression calls this input, where the node has more than one.
     qualifier: Option<String>,
     columns: Vec<Column>,
@@ -17,7 +20,7 @@ struct Input {
 
 #[component]
 pub fn Schema(name: EcoString) -> impl IntoView {
-    let editor = expect_context::<Editor>();
+    let (editor, tracer) = (expect_context::<Editor>(), expect_context::<Tracer>());
     let name = StoredValue::new(name);
     let inputs = Memo::new(move |_| {
         let (logic, checked) = (editor.logic.read(), editor.checked.read());
@@ -26,7 +29,7 @@ pub fn Schema(name: EcoString) -> impl IntoView {
         let input = |(index, source): (usize, &drover_compiler::Value)| {
             let qualifier = node.get("aliases").items().get(index).unwrap_or(source).as_str();
             let qualifier = qualifier.filter(|_| sources.len() > 1).map(|it| Outlet::from(it).qualifier().into());
-            Some(Input { qualifier, columns: checked.columns(source.as_str()?) })
+            Some(Input { source: source.as_str()?.into(), qualifier, columns: checked.columns(source.as_str()?) })
                 .filter(|input| !input.columns.is_empty())
         };
         sources.iter().enumerate().filter_map(input).collect::<Vec<_>>()
@@ -41,7 +44,7 @@ pub fn Schema(name: EcoString) -> impl IntoView {
         all.filter(|(columns, _)| !columns.is_empty()).collect::<Vec<_>>()
     });
     let taken = move || {
-        let lists = inputs.read().iter().map(input_list).collect::<Vec<_>>();
+        let lists = inputs.read().iter().map(|input| input_list(input, tracer)).collect::<Vec<_>>();
         (!lists.is_empty()).then(|| {
             view! {
                 <section aria-label="Input columns">
@@ -52,31 +55,37 @@ pub fn Schema(name: EcoString) -> impl IntoView {
         })
     };
     let given = move || {
-        let lists = outputs.read().iter().map(output_list).collect::<Vec<_>>();
+        let lists =
+            outputs.read().iter().map(|output| output_list(&name.read_value(), output, tracer)).collect::<Vec<_>>();
         (!lists.is_empty()).then(|| {
             view! {
-                <section aria-label="Output columns" tabindex="0">
+                <section aria-label="Output columns">
                     <h3>"Out"</h3>
                     {lists}
                 </section>
             }
         })
     };
-    view! { <div class="schema">{taken}{given}</div> }.into_any()
+    view! {
+        <div class="schema" hidden=move || tracer.lineage.read().is_some()>{taken}{given}</div>
+        <LineagePanel />
+    }
+    .into_any()
 }
 
-fn input_list(input: &Input) -> AnyView {
+fn input_list(input: &Input, tracer: Tracer) -> AnyView {
     let item = |column: &Column| {
         let parts = input.qualifier.as_deref().into_iter().chain([column.name.as_str()]);
         let spelled = parts.map(quote_name).collect::<Vec<_>>().join(".");
         // The press must not take the focus from the expression that the name goes into.
         let insert = move |event: web_sys::MouseEvent| {
-            event.prevent_default();
-            dom::insert_at_caret(&spelled);
+            if dom::insert_at_caret(&spelled).is_some() {
+                event.prevent_default();
+            }
         };
         view! {
-            <li class="insertable" title="Click to insert into the expression being edited" on:mousedown=insert>
-                {name_and_type(column)}
+            <li title="Click to insert it into the expression being edited, or else to trace it" on:mousedown=insert>
+                {traceable(&input.source, column, tracer)}
             </li>
         }
     };
@@ -87,22 +96,33 @@ fn input_list(input: &Input) -> AnyView {
     .into_any()
 }
 
-fn output_list((columns, output): &(Vec<Column>, Option<EcoString>)) -> AnyView {
+fn output_list(node: &str, (columns, output): &(Vec<Column>, Option<EcoString>), tracer: Tracer) -> AnyView {
+    let source = Outlet { node: node.into(), output: output.clone() }.to_string();
+    let item = |column| view! { <li title="Click to trace it">{traceable(&source, column, tracer)}</li> };
     view! {
         {output.as_ref().map(|output| view! { <h4>{output.to_string()}</h4> })}
-        <ul>{columns.iter().map(|column| view! { <li>{name_and_type(column)}</li> }).collect_view()}</ul>
+        <ul>{columns.iter().map(item).collect_view()}</ul>
     }
     .into_any()
 }
 
-fn name_and_type(column: &Column) -> AnyView {
-    let data_type = column.data_type.to_string();
+fn traceable(output: &str, column: &Column, tracer: Tracer) -> AnyView {
+    let (data_type, traced) =
+        (column.data_type.to_string(), Traced { output: output.into(), column: column.name.clone() });
+    // Where the press has inserted the name, the expression still has the focus.
+    let trace = move |_| {
+        if !dom::is_in_expression() {
+            tracer.chosen.set(Some(traced.clone()));
+        }
+    };
     view! {
-        <span>{column.name.to_string()}</span>
-        " "
-        <span class="type" title=data_type.clone()>
-            {data_type.clone()}
-        </span>
+        <button on:click=trace>
+            <span>{column.name.to_string()}</span>
+            " "
+            <span class="type" title=data_type.clone()>
+                {data_type.clone()}
+            </span>
+        </button>
     }
     .into_any()
 }

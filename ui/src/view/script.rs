@@ -6,10 +6,10 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::widgets::IconButton;
-use crate::browser::files;
+use crate::browser::{dom, files};
 use crate::model::engine::{self, MIXED};
 use crate::model::highlight::{self, Piece};
-use crate::state::{Editor, Library, Shell};
+use crate::state::{Editor, Library, Selection, Shell};
 
 pub const LINE_HEIGHT: usize = 18;
 /// More than the tallest window shows, with some to spare for scrolling.
@@ -59,10 +59,19 @@ pub fn ScriptPanel() -> impl IntoView {
         let (scroller, marked) = (scroller.get()?, marked.get());
         let top = scroller.scroll_top() as usize / LINE_HEIGHT;
         let in_view = top..top + scroller.client_height() as usize / LINE_HEIGHT;
-        let start = marked.first().filter(|_| !marked.iter().any(|range| in_view.contains(&range.start)))?.start;
+        let start = marked
+            .first()
+            .filter(|_| !marked.iter().any(|range| range.start < in_view.end && in_view.start < range.end))?
+            .start;
         scroller.set_scroll_top((start.saturating_sub(3) * LINE_HEIGHT) as i32);
         Some(())
     });
+    let select_node = move |event: web_sys::MouseEvent| {
+        let number: u32 = dom::closest(&event, ".line")?.get_attribute("data-number")?.parse().ok()?;
+        let node = script.read().origins.iter().find(|it| (it.first..=it.last).contains(&number))?.node.clone();
+        // Marking other lines would draw them anew, and drop the text that has just been selected.
+        (!dom::has_selected_text()).then(|| editor.select(Selection::Node(node)))
+    };
     let hint = || view! { <p class="placeholder">"The script appears here once a node is complete."</p> };
     view! {
         <div
@@ -71,6 +80,7 @@ pub fn ScriptPanel() -> impl IntoView {
             aria-label=move || editor.target.get().language
             tabindex="0"
             node_ref=scroller
+            on:click=move |event| _ = select_node(event)
             on:scroll=move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top() as usize)
         >
             {move || (count.get() == 0).then(hint)}

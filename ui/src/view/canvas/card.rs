@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::model::graph::{self, Outlet};
 use crate::model::placement::{PORT_PITCH, face_size};
 use crate::model::scene::{self, Card};
-use crate::state::{Editor, Selection, Shell, Stage};
+use crate::state::{Editor, Selection, Shell, Stage, Tracer};
 use crate::view::icon::icon;
 use crate::view::rows::row_count;
 use crate::view::run::state_icon;
@@ -25,6 +25,8 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
     let mark =
         Memo::new(move |_| marks.read().iter().find(|(node, _)| *node == **name.read_value()).map(|&(_, state)| state));
     let (shell, engine) = (expect_context::<Shell>(), Memo::new(move |_| card.read().engine));
+    let labels = expect_context::<Tracer>().labels;
+    let traced = move || labels.read().get(&*name.read_value()).cloned();
     let is_folded = Memo::new(move |_| card.read().fold.is_some());
     let refusal = || {
         view! {
@@ -46,6 +48,7 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
             hidden=is_folded
             on:focus=move |_| stage.select_on_focus(Selection::Node(name.get_value()))
             data-engine=engine
+            data-traced=traced
             on:dblclick=move |_| editor.edit_selected(shell)
         >
             {move || face(&name.read_value(), &node.read())}

@@ -1,7 +1,7 @@
 //! An object whose keys the user chooses, such as parameters or settings.
 
 use drover_compiler::spec::Shape;
-use drover_compiler::{Key, Value};
+use drover_compiler::{Key, Path, Value};
 use ecow::EcoString;
 use leptos::prelude::*;
 
@@ -22,12 +22,18 @@ pub fn map(slot: Slot, entry: Shape) -> AnyView {
             if entries.position(&new).is_some() {
                 return Err(format!("There already is a `{new}`."));
             }
-            let value = old.as_ref().map_or_else(|| first_value(entry), |old| entries.get(old).clone());
-            let removal = old.as_ref().map(|old| Command::Remove(path.then(old.as_str())));
-            let path = path.then(new.as_str());
-            editor.apply(Command::Batch(removal.into_iter().chain([Command::Set(path.clone(), value)]).collect()));
+            let is_parameter = path == Path::default().then("parameters");
+            let moved = |old: &EcoString| {
+                let removal = Command::Remove(path.then(old.as_str()));
+                Command::Batch(vec![removal, Command::Set(path.then(new.as_str()), entries.get(old).clone())])
+            };
+            editor.apply(match &old {
+                Some(old) if is_parameter => Command::RenameParameter { old: old.clone(), new: new.clone() },
+                Some(old) => moved(old),
+                None => Command::Set(path.then(new.as_str()), first_value(entry)),
+            });
             if old.is_none() {
-                editor.focus(path, None);
+                editor.focus(path.then(new.as_str()), None);
             }
             Ok(())
         })

@@ -1,5 +1,6 @@
 //! Forms, built from the compiler's specs. Opening one changes nothing, and what fits no spec is shown as JSON.
 
+mod assistant;
 mod choice;
 mod list;
 mod map;

@@ -132,8 +132,10 @@ impl Slot {
     }
 
     /// As [`Slot::set`], for a keystroke: those in a row are undone together.
-    pub fn type_in(self, value: Value) {
-        self.editor.apply_in_run(self.command(value), self.path());
+    /// `followers` are the changes that follow from it elsewhere.
+    pub fn type_in(self, value: Value, followers: impl IntoIterator<Item = Command>) {
+        let commands = [self.command(value)].into_iter().chain(followers).collect();
+        self.editor.apply_in_run(Command::Batch(commands), self.path());
     }
 
     /// Null leaves a field out, and with it a record that has nothing else.
