@@ -10,7 +10,7 @@ usage='usage: ./x COMMAND
   test cluster                   run workflows on real HDFS and YARN, in a network namespace of their own
   test older                     run a short suite on real Hive 3.1 and 2.3, in a network namespace of their own
   lint                           check the format, lints and types of all code
-  bench [PART] [--record]        time the parts compiler and java beside polyglot-sql and javac'
+  bench [PART] [--record]        time the parts compiler, java and preview beside their peers'
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drover
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -203,15 +203,35 @@ x_lint() {
   need_node_modules
   need_shell_linters
   need_python_packages
+  need_java
   local scripts=(x .ci/run) script
   while read -r script; do scripts+=("$script"); done < <(git ls-files --cached --others --exclude-standard '*.sh')
   shellcheck "${scripts[@]}"
   shfmt --diff --indent 2 --case-indent "${scripts[@]}"
   (cd tests/bench && ruff format --check --no-cache && ruff check --no-cache && mypy --cache-dir "$target/mypy")
   npm run lint
+  lint_java
   cargo fmt --all --check
   cargo clippy --locked --workspace --all-targets -- -D warnings
-  cargo clippy --locked --package drover-ui --package drover-wasm --package drover-worker --target $wasm -- -D warnings
+  cargo clippy --locked --package drover-ui --package drover-wasm --package drover-worker --package drover-preview --target $wasm -- -D warnings
+}
+
+# The editor's templates have holes, so only its tests compile them.
+lint_java() {
+  local version=1.28.0 sources work engine jars=''
+  local formatter=$cache/java/google-java-format-$version-all-deps.jar
+  mapfile -t sources < <(git ls-files --cached --others --exclude-standard 'gateway/*.java')
+  [[ -f $formatter ]] || mvn --batch-mode --quiet dependency:copy "-DoutputDirectory=$cache/java" \
+    "-Dartifact=com.google.googlejavaformat:google-java-format:$version:jar:all-deps"
+  "${JAVA_HOME:+$JAVA_HOME/bin/}java" -jar "$formatter" --dry-run --set-exit-if-changed "${sources[@]}"
+  work=$target/java-lint
+  for engine in pig hive; do
+    mvn --batch-mode --quiet --file "gateway/sandbox/$engine.pom.xml" dependency:build-classpath \
+      "-Dmdep.outputFile=$work/$engine.path"
+    jars+=$(<"$work/$engine.path"):
+  done
+  "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -Xlint:all,-path,-classfile -Werror -proc:none -encoding UTF-8 \
+    -cp "${jars%:}" -d "$work" "${sources[@]}"
 }
 
 x_bench() {
@@ -224,7 +244,7 @@ x_bench() {
     cargo build --release --package drover --package drover-bench
     compiler/wasm/build.sh api
   fi
-  if [[ " $* " != *" compiler "* ]]; then
+  if [[ " $* " != *" compiler "* && " $* " != *" preview "* ]]; then
     need_java
     cargo build --release --package drover-gateway
   fi

@@ -86,7 +86,12 @@ pub const WORKFLOW: &[Field] = &[
         .advanced(),
     Field::new("parameters", "Parameters", Shape::Map(&Shape::Record(PARAMETER)), "Values written as `${name}`."),
     Field::new("nodes", "Nodes", Shape::Map(&Shape::Node), "The components, by name."),
-    Field::new("layout", "Layout", Shape::Map(&Shape::Any), "`[x, y]` on the canvas, by node."),
+    Field::new(
+        "layout",
+        "Layout",
+        Shape::Map(&Shape::Any),
+        "Each node's `[x, y]` on the canvas, and its groups and notes.",
+    ),
 ];
 
 pub const PARAMETER: &[Field] = &[

@@ -122,7 +122,7 @@ catalogue! {
     Error unknown_output(name, known) "There is no output `{name}`." "The outputs of that node are `{known}`.";
     Error input_count(component, wanted, found) "{component} takes {wanted}, and has {found}." "Change its wires.";
     Error cycle(nodes) "These nodes wait for each other in a cycle: `{nodes}`." "Remove one of the wires or `after` entries between them.";
-    Warning never_stored() "Nothing stores these rows, so they are not computed." "Wire the node to a Store, or remove it.";
+    Warning never_stored() "Nothing stores these rows, so a run does not compute them." "Wire the node to a Store, or remove it.";
 
     // Parameters.
     Error bad_parameter_name(name) "`{name}` cannot name a parameter." "Use letters, digits, `_`, `-` and `.`.";

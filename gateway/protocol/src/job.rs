@@ -83,7 +83,10 @@ pub enum Role {
 #[serde(tag = "kind", rename_all = "camelCase", deny_unknown_fields)]
 pub enum Action {
     /// A lane's steps with the same `connection` share one Hive session, and so its settings and temporary tables.
-    Hive { connection: u32, statements: Vec<Statement> },
+    Hive {
+        connection: u32,
+        statements: Vec<Statement>,
+    },
     /// One Pig Latin script, run in a session of its own, which stops at its first failure.
     Pig {
         statements: Vec<Statement>,
