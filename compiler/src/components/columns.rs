@@ -9,7 +9,7 @@ use crate::diagnostic::{Edit, Problem, Span};
 use crate::plan::{Expr, Kind, Schema};
 use crate::spec::{Field, Shape};
 use crate::syntax::{DYE, same_name, unquote_name};
-use crate::types::{Type, coercion};
+use crate::types::{Family, Type, coercion};
 use crate::{Column, limits};
 
 pub const NAME: Field = Field::new("name", "Name", Shape::Text, "Letter case does not matter.").required();
@@ -223,6 +223,9 @@ pub fn fitted(value: Expr, column: &Column, exact: bool) -> Expr {
     if value.data_type == Type::Unknown || coercion::holds_all(&column.data_type, &value.data_type) {
         value.cast(&column.data_type)
     } else {
+        // Hive's own cast gives null for more than 20 digits.
+        let is_lost = !exact && column.data_type.is(Family::FLOATING) && !coercion::passes_whole(&value.data_type);
+        let value = if is_lost { value.cast(&Type::String) } else { value };
         value.wrap(Kind::Fit { column: column.name.clone(), exact }, &column.data_type)
     }
 }

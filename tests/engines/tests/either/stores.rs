@@ -149,3 +149,10 @@ fn declared_columns_cast_and_refuse_what_does_not_fit() {
         flow(from, value, to).fails("out", &["Column v", value, to]);
     }
 }
+
+#[test]
+fn a_wide_decimal_keeps_its_value_as_a_declared_double() {
+    let mut flow = Flow::on(ENGINE);
+    flow.read("rows", "n decimal(38,1)", "-123000000000000000000000000\n0.5\n\\N\n").store("out");
+    assert_eq!(flow.with(json!({ "columns": declared("n double") })).result(), ["-1.23E26", "0.5", r"\N"]);
+}
