@@ -100,7 +100,9 @@ pub fn of_death(said: &str) -> String {
     if said.contains("Terminating due to java.lang.OutOfMemoryError") {
         return "the sandbox's Pig ran out of memory: start it with _JAVA_OPTIONS=-Xmx8g, say, to give it more".into();
     }
-    match last_words(said).filter(|line| !line.starts_with("INFO: ")) {
+    // Once Pig is at work, the last line is whatever some task happened to print.
+    let has_begun = said.lines().any(|line| line.starts_with("INFO: "));
+    match last_words(said).filter(|_| !has_begun) {
         Some(words) => format!("the sandbox's Pig died: {words}"),
         None => "the sandbox's Pig died".to_owned(),
     }
@@ -134,4 +136,15 @@ fn first_line(text: &str) -> &str {
 
 fn last_words(said: &str) -> Option<&str> {
     said.lines().rfind(|line| !line.is_empty() && !line.starts_with('\t'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn last_words_explain_a_death_only_before_pig_has_begun() {
+        assert_eq!(of_death("INFO: HadoopJobId: job_1\nCommand: sleep 600\n"), "the sandbox's Pig died");
+        assert_eq!(of_death("Too small maximum heap\n"), "the sandbox's Pig died: Too small maximum heap");
+    }
 }
