@@ -98,6 +98,8 @@ pub enum Command {
         #[command(flatten)]
         json: Json,
     },
+    /// Print the workflow for a HiveQL or Pig Latin script
+    Import(crate::import::Arguments),
     /// Print the Read for a sample file
     Infer(Infer),
     /// Start, inspect or stop the local sandbox
@@ -139,6 +141,6 @@ impl Binding {
     }
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
 }

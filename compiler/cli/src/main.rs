@@ -5,6 +5,7 @@ mod backfill;
 mod build;
 mod diagnostics;
 mod flow;
+mod import;
 mod infer;
 mod output;
 mod preview;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
         Command::Test(arguments) => preview::test::test(&arguments),
         Command::Link { flow, editor, json } => link(&flow, &editor, json.on),
         Command::Fmt { flows, write, check, json } => each(&flows, |flow| format(flow, write, check, json.on)),
+        Command::Import(arguments) => import::import(&arguments),
         Command::Infer(arguments) => infer::infer(&arguments),
         Command::Sandbox(command) => run::sandbox(command),
     };
