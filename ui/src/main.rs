@@ -7,6 +7,7 @@ mod view;
 
 fn main() {
     console_error_panic_hook::set_once();
+    browser::language::adopt();
     if let Some(placeholder) = leptos::prelude::document().get_element_by_id("loading") {
         placeholder.remove();
     }

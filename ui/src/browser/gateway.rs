@@ -16,6 +16,7 @@ use super::files;
 use super::storage::Storage;
 use crate::model::drafts::Store;
 use crate::model::run::Lines;
+use crate::model::words::t;
 
 const TOKEN_KEY: &str = "drover.token.1";
 /// Event streams get it too: one that is cut is taken up where it ended, and so a silent one cannot hang the page.
@@ -34,9 +35,9 @@ pub enum Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::Unreachable => "The gateway does not answer. Check that it is running, then try again.",
-            Self::NoGateway => "No gateway answers at this page's address.",
-            Self::BadToken => "The gateway does not accept this browser's token.",
+            Self::Unreachable => t("The gateway does not answer. Check that it is running, then try again."),
+            Self::NoGateway => t("No gateway answers at this page's address."),
+            Self::BadToken => t("The gateway does not accept this browser's token."),
             Self::Refused(reason) => reason,
         })
     }

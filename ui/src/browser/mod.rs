@@ -4,5 +4,6 @@ pub mod address;
 pub mod dom;
 pub mod files;
 pub mod gateway;
+pub mod language;
 pub mod samples;
 pub mod storage;

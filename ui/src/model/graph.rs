@@ -8,6 +8,8 @@ use drover_compiler::spec::component_of;
 use drover_compiler::{Document, Value};
 use ecow::{EcoString, eco_format};
 
+use super::words::t;
+
 pub type Names = BTreeSet<EcoString>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -164,7 +166,7 @@ fn reach(start: &EcoString, ways: impl Iterator<Item = (EcoString, EcoString)>) 
 
 /// A dot parts a node's name from its output's.
 pub fn check_name(name: &str) -> Result<(), String> {
-    if name.contains('.') { Err("A name cannot hold a dot.".into()) } else { Ok(()) }
+    if name.contains('.') { Err(t("A name cannot hold a dot.").into()) } else { Ok(()) }
 }
 
 /// Hive ignores letter case in names, so the editor does not make two that differ only in that.

@@ -7,6 +7,7 @@ use super::command::Command;
 use super::geometry::{Point, Rect};
 use super::graph::{self, Names};
 use super::placement::{self, layout_path};
+use super::words::t;
 
 const PREFIX: &str = "group.";
 
@@ -66,7 +67,7 @@ pub fn toggle(document: &Document, names: &Names) -> Command {
     if let Some(group) = of(document, names) {
         return Command::Remove(layout_path(&group.key));
     }
-    let new = Group { key: fresh_key(document), title: "Group".into(), nodes: names.clone(), is_folded: false };
+    let new = Group { key: fresh_key(document), title: t("Group").into(), nodes: names.clone(), is_folded: false };
     Command::Batch(vec![follow(document, &|name| (!names.contains(name)).then(|| name.clone())), new.store()])
 }
 

@@ -32,3 +32,4 @@ pub mod selection;
 pub mod templates;
 pub mod trial;
 pub mod typing;
+pub mod words;

@@ -6,6 +6,7 @@ use drover_compiler::components::ports_of;
 use super::geometry::{Point, Rect, wire_path};
 use super::graph::{self, Port};
 use super::placement::{self, card_size, face_size};
+use super::words::t;
 use super::{notes, scene};
 
 const MARGIN: Point = Point::new(40.0, 24.0);
@@ -21,7 +22,7 @@ pub fn svg(document: &Document, outline: fn(&str) -> &'static str) -> String {
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' viewBox='{x} {y} {width} {height}' \
          font-family='system-ui, sans-serif' font-size='11'>\n<title>{}</title>\n\
          <rect x='{x}' y='{y}' width='{width}' height='{height}' fill='#f5f6f8'/>\n",
-        fitted(document.root().get("name").as_str().unwrap_or("Workflow"), f64::MAX),
+        fitted(document.root().get("name").as_str().unwrap_or(t("Workflow")), f64::MAX),
     );
     for (group, frame) in scene::frames(document, &cards) {
         let (fill, down) = if group.is_folded { ("#fff", 30.0) } else { ("#eceff2", 19.0) };

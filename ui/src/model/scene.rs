@@ -10,6 +10,7 @@ use ecow::EcoString;
 use super::geometry::{Point, Rect};
 use super::graph::{self, Port};
 use super::placement::{self, PLAIN_CARD, card_size};
+use super::words::{say, t};
 use super::{groups, notes};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -133,8 +134,8 @@ pub fn kind(node: &Value) -> &str {
     component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or_default(), |component| component.kind)
 }
 
-pub fn title(node: &Value) -> &str {
-    component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or("No kind"), |component| component.title)
+pub fn title(node: &Value) -> String {
+    component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or(t("No kind")).into(), |it| say(it.title))
 }
 
 pub fn has_sources(node: &Value) -> bool {
@@ -153,8 +154,11 @@ pub fn summary(node: &Value) -> String {
     let telling = fields.iter().filter(|field| kind(node) == "window" && field.name == "columns").chain(fields);
     let glimpse = telling.filter(|field| !field.advanced).find_map(|field| glimpse(node.get(field.name), field.shape));
     // A program's title would fill the card.
-    let title =
-        if has_program(node) && glimpse.is_some() { kind(node).trim_start_matches("mapReduce") } else { title(node) };
+    let title = if has_program(node) && glimpse.is_some() {
+        kind(node).trim_start_matches("mapReduce").into()
+    } else {
+        title(node)
+    };
     format!("{title} {}", glimpse.unwrap_or_default()).chars().take(LONGEST).collect()
 }
 

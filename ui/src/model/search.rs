@@ -5,12 +5,13 @@ use drover_compiler::{Document, Value};
 use ecow::EcoString;
 
 use super::scene;
+use super::words::say;
 
-/// Those that are named so come before those whose help has the words.
+/// Those that are named so come before those whose help has the words. English finds them in any language.
 pub fn components(typed: &str) -> Vec<&'static Component> {
     let typed = typed.trim().to_lowercase();
-    let rank =
-        |it: &Component| fit(it.title, &typed).or(fit(it.kind, &typed)).or(fit(it.help, &typed).map(|_| ELSEWHERE));
+    let fits = |text: &str| fit(&say(text), &typed).or(fit(text, &typed));
+    let rank = |it: &Component| fits(it.title).or(fit(it.kind, &typed)).or(fits(it.help).map(|_| ELSEWHERE));
     best_first(components::ALL.iter().filter_map(|&component| Some((rank(component)?, component))))
 }
 
@@ -18,7 +19,7 @@ pub fn components(typed: &str) -> Vec<&'static Component> {
 pub fn nodes(document: &Document, typed: &str) -> Vec<(EcoString, String)> {
     let typed = typed.trim().to_lowercase();
     best_first(document.nodes().iter().filter_map(|(name, node)| {
-        let (rank, about) = match fit(name, &typed).or(fit(scene::title(node), &typed).map(|_| ELSEWHERE)) {
+        let (rank, about) = match fit(name, &typed).or(fit(&scene::title(node), &typed).map(|_| ELSEWHERE)) {
             Some(rank) => (rank, scene::summary(node)),
             None => (ELSEWHERE + 1, mention(node, &typed)?),
         };

@@ -8,6 +8,7 @@ use leptos::task::spawn_local;
 use super::{Dialog, Editor, Errand, Phase, Runner, Selection, Shell, Task, Uploads, Values};
 use crate::browser::gateway::Fault;
 use crate::model::builds::{Build, Builds};
+use crate::model::words::{t, tf};
 use crate::model::{graph, scene};
 
 #[derive(Clone, Copy)]
@@ -86,10 +87,10 @@ impl Builder {
             Some(job) if job.uploads().iter().all(|path| self.uploads.is_for_open_workflow(path)) => self.send(job),
             Some(job) => self.shell.show(Dialog::Files(job, Task::Build)),
             None if let Some(error) = own.find(|found| found.severity() == Severity::Error) => {
-                self.shell.inform("Mend the errors first.");
+                self.shell.inform(t("Mend the errors first."));
                 self.editor.reveal(error);
             }
-            None => self.shell.inform("A jar's path holds a parameter with no value. Give that a default."),
+            None => self.shell.inform(t("A jar's path holds a parameter with no value. Give that a default.")),
         }
     }
 
@@ -112,6 +113,6 @@ impl Builder {
 
     fn give_up(self, fault: &Fault) {
         self.errand.phase.set(Phase::Idle);
-        self.shell.complain(format!("Could not build. {fault}"));
+        self.shell.complain(tf("Could not build. {fault}", &[fault]));
     }
 }

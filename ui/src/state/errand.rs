@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use super::{Editor, Uploads, Values};
 use crate::browser::gateway::{self, Fault};
 use crate::model::run::Run;
+use crate::model::words::tf;
 
 const RECONNECT_ATTEMPTS: u32 = 5;
 
@@ -80,7 +81,7 @@ impl Errand {
     /// Sends the chosen files that the job needs, and then the job.
     pub async fn send(self, job: &mut Job, uploads: Uploads) -> Result<(), Fault> {
         for path in Vec::from_iter(job.uploads().into_iter().map(String::from)) {
-            self.run.write().waiting = Some(format!("Uploading {path}…"));
+            self.run.write().waiting = Some(tf("Uploading {path}…", &[&path]));
             let id = uploads.send(&path, self.generation.get_untracked()).await?;
             job.files.insert(path, id);
         }

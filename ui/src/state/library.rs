@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use drover_compiler::{Document, LoadError};
+use drover_compiler::{Diagnostic, Document, LoadError};
 use leptos::prelude::*;
 use leptos::{ev, task};
 
@@ -12,6 +12,7 @@ use crate::browser::{address, files, gateway};
 use crate::model::drafts::{self, Draft, Store};
 use crate::model::examples;
 use crate::model::fragment::Fragment;
+use crate::model::words::{say, t, tf};
 
 /// Which draft this tab is editing, so that a reload comes back to it.
 const TAB_DRAFT_KEY: &str = "drover.tab-draft.1";
@@ -90,7 +91,7 @@ impl Library {
         let hash = address::take_fragment();
         let fragment = Fragment::parse(&hash);
         fragment.token.inspect(|token| gateway::keep_token(token));
-        fragment.workflow.inspect(|link| self.open("the link", Document::from_link(link))).is_some()
+        fragment.workflow.inspect(|link| self.open(t("the link"), Document::from_link(link))).is_some()
     }
 
     fn autosave(self) {
@@ -129,12 +130,16 @@ impl Library {
     pub fn open(self, source: &str, read: Result<Document, LoadError>) {
         self.shell.close_dialog();
         match read {
-            Err(cause) => self.shell.complain(format!("Could not open {source}. {cause}")),
+            Err(cause) => {
+                let cause = Diagnostic::from(cause);
+                let [message, help] = [cause.message(), cause.help()].map(|text| say(&text));
+                self.shell.complain(tf("Could not open {source}. {message} {help}", &[&source, &message, &help]));
+            }
             Ok(document) if self.is_edited() && self.would_lose_work() => self.shell.show(Dialog::Unsaved(document)),
             Ok(document) => {
                 self.shell.notice.set(None);
                 if self.is_edited() {
-                    self.shell.inform("The workflow that you were editing is kept under Open.");
+                    self.shell.inform(t("The workflow that you were editing is kept under Open."));
                 }
                 self.replace(document);
             }
@@ -145,7 +150,7 @@ impl Library {
         task::spawn_local(async move {
             let Some(text) = files::read(&file).await else {
                 self.shell.close_dialog();
-                return self.shell.complain(format!("Could not open {}. It is not UTF-8 text.", file.name()));
+                return self.shell.complain(tf("Could not open {file}. It is not UTF-8 text.", &[&file.name()]));
             };
             let before = self.editor.generation.get_untracked();
             self.open(&file.name(), Document::parse(&text));
@@ -202,7 +207,7 @@ impl Library {
     }
 
     fn download(self, name: &str, text: &str) -> bool {
-        files::download(name, text).inspect_err(|_| self.shell.complain("The browser refused the download.")).is_ok()
+        files::download(name, text).inspect_err(|_| self.shell.complain(t("The browser refused the download."))).is_ok()
     }
 
     fn stem(self) -> String {

@@ -13,6 +13,7 @@ use crate::browser::storage::Storage;
 use crate::model::drafts::Store;
 use crate::model::run::Run;
 use crate::model::trial::Trial;
+use crate::model::words::{say, t, tf};
 
 /// The id and the job that this tab is following, so that a reload can go on with it.
 const TAB_JOB_KEY: &str = "drover.tab-job.1";
@@ -86,10 +87,10 @@ impl Runner {
         let diagnostics = check(&self.workflow(), &Options::default()).diagnostics;
         match diagnostics.iter().find(|found| found.severity() == Severity::Error) {
             Some(error) if self.editor.diagnostics.get().contains(error) => {
-                self.shell.inform("Mend the errors first.");
+                self.shell.inform(t("Mend the errors first."));
                 return self.editor.reveal(error);
             }
-            Some(error) => return self.give_up(format!("These rows cannot be shown. {}", error.message())),
+            Some(error) => return self.give_up(tf("These rows cannot be shown. {error}", &[&say(&error.message())])),
             None => {}
         }
         self.errand.phase.set(Phase::Starting);
@@ -112,13 +113,13 @@ impl Runner {
         let checked = check(&self.workflow(), &options);
         let Some(mut job) = checked.job(true) else {
             let errors = checked.diagnostics.iter().filter(|found| found.severity() == Severity::Error);
-            let missing = checked.unbound.iter().map(|name| format!("`{name}` needs a value."));
-            return Err(errors.map(|error| error.message()).chain(missing).collect());
+            let missing = checked.unbound.iter().map(|name| tf("`{name}` needs a value.", &[name]));
+            return Err(errors.map(|error| say(&error.message())).chain(missing).collect());
         };
         self.trial.read_value().iter().for_each(|trial| trial.adopt(&mut job));
         if job.steps.is_empty() {
             self.shell.close_dialog();
-            self.give_up("There is nothing to run yet: add a Store for the rows to go to.".into());
+            self.give_up(t("There is nothing to run yet: add a Store for the rows to go to.").into());
         } else if job.uploads().is_empty() {
             self.send(job);
         } else {
@@ -181,7 +182,7 @@ impl Runner {
         spawn_local(async move {
             if let Err(fault) = gateway::cancel(&self.errand.job_id.get_value()).await {
                 self.cancelling.set(false);
-                self.shell.complain(format!("Could not cancel. {fault}"));
+                self.shell.complain(tf("Could not cancel. {fault}", &[&fault]));
             }
         });
     }

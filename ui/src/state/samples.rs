@@ -15,6 +15,7 @@ use crate::model::command::Command;
 use crate::model::geometry::Point;
 use crate::model::graph::Names;
 use crate::model::samples::{self, ByNode, Orphans, Sample};
+use crate::model::words::{say, t, tf};
 use crate::model::{drafts, graph};
 
 const MOST_FILES: usize = 200;
@@ -65,7 +66,7 @@ impl Samples {
         }
         match samples::save(&Storage::Shared, draft, &samples) {
             Ok(()) => self.stored.set_value((draft.into(), samples)),
-            Err(_) => self.shell.complain(NO_ROOM),
+            Err(_) => self.shell.complain(t(NO_ROOM)),
         }
         self.store_files();
     }
@@ -82,7 +83,7 @@ impl Samples {
         let keys = own.into_values().chain(samples::all(&Storage::Shared)).filter_map(|sample| sample.key).collect();
         task::spawn_local(async move {
             if !database::keep_only(keys).await && has_own {
-                self.shell.complain(NO_ROOM);
+                self.shell.complain(t(NO_ROOM));
             }
         });
     }
@@ -98,9 +99,10 @@ impl Samples {
     /// Opens a workflow file. Other files become the sample of `node`, or else new Reads near `at`.
     pub fn take(self, library: Library, mut files: Vec<File>, node: Option<EcoString>, at: Point) {
         if files.len() > MOST_FILES {
-            return self
-                .shell
-                .complain(format!("These are {} files, and a sample has at most {MOST_FILES}.", files.len()));
+            return self.shell.complain(tf(
+                "These are {count} files, and a sample has at most {most}.",
+                &[&files.len(), &MOST_FILES],
+            ));
         }
         // As Hadoop reads a folder: in the order of the names, and without marks such as `_SUCCESS`.
         files.sort_by_key(File::name);
@@ -127,7 +129,7 @@ impl Samples {
             return Ok(());
         }
         let (generation, thread) = (self.editor.generation.get_untracked(), Thread::new());
-        self.shell.inform("Looking for columns…");
+        self.shell.inform(t("Looking for columns…"));
         let answer = thread.ask::<Vec<Result<Found, String>>>("infer", "", &files.to_vec().into()).await;
         thread.end("");
         if generation != self.editor.generation.get_untracked() {
@@ -138,7 +140,11 @@ impl Samples {
         let mut document = document();
         let mut node = node.filter(|name| samples::lacks_columns(graph::node(&document, name)));
         let (mut commands, mut names, mut refusals) = (Vec::new(), Names::new(), Vec::new());
-        for found in answer?.into_iter().filter_map(|found| found.map_err(|it| refusals.push(it)).ok()) {
+        for found in answer
+            .map_err(|fault| say(&fault))?
+            .into_iter()
+            .filter_map(|found| found.map_err(|it| refusals.push(say(&it))).ok())
+        {
             let (name, command) = match node.take() {
                 Some(name) => (name.clone(), samples::complete_read(&document, &name, &found.node)),
                 None => samples::add_read(&document, &found.name, found.node.clone(), at),
@@ -158,7 +164,7 @@ impl Samples {
         match &refusals[..] {
             [] => Ok(()),
             [only] => Err(only.clone()),
-            [first, ..] => Err(format!("{first} In all, {} files were left out.", refusals.len())),
+            [first, ..] => Err(tf("{first} In all, {count} files were left out.", &[first, &refusals.len()])),
         }
     }
 
@@ -167,7 +173,7 @@ impl Samples {
         let label = match &files[..] {
             [] => String::new(),
             [file] => file.name(),
-            [first, rest @ ..] => format!("{} and {} more", first.name(), rest.len()),
+            [first, rest @ ..] => tf("{first} and {count} more", &[&first.name(), &rest.len()]),
         };
         key.iter().for_each(|key| database::hold(key, files.clone()));
         self.by_node.write().insert(node, Sample { key, label, notes });

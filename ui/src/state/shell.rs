@@ -54,6 +54,8 @@ pub struct Shell {
     pub notice: RwSignal<Option<Notice>>,
     /// While the code editor is open, its file. For one that the node lacks, it shows the mapper's.
     pub source: RwSignal<Option<EcoString>>,
+    /// Counts the changes of language.
+    pub switches: RwSignal<u32>,
 }
 
 impl Shell {
@@ -63,6 +65,7 @@ impl Shell {
             panel: RwSignal::new(Panel::Script),
             notice: RwSignal::new(None),
             source: RwSignal::new(None),
+            switches: RwSignal::new(0),
         }
     }
 

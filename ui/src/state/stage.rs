@@ -45,7 +45,9 @@ impl Stage {
             groups: RwSignal::default(),
             notes: RwSignal::default(),
         };
-        stage.frame.on_load(move |frame| dom::on_resize(&frame, move || stage.size.set(stage.measure())));
+        Effect::new(move || {
+            stage.frame.get().inspect(|frame| dom::on_resize(frame, move || stage.size.set(stage.measure())));
+        });
         Effect::new(move |shown: Option<(u32, Selection)>| {
             stage.redraw();
             let (generation, selection) = (editor.generation.get(), editor.selection.get());

@@ -9,6 +9,7 @@ use web_sys::File;
 use super::Editor;
 use crate::browser::files;
 use crate::browser::gateway::{self, Fault};
+use crate::model::words::tf;
 
 #[derive(Clone)]
 struct Choice {
@@ -35,7 +36,7 @@ impl Uploads {
     pub fn choose(self, path: &str, file: File) -> Result<(), String> {
         self.choices.write().remove(path);
         if file.size() > FILE_BYTES as f64 {
-            return Err(format!("{} is larger than {} MiB.", file.name(), FILE_BYTES >> 20));
+            return Err(tf("{file} is larger than {limit} MiB.", &[&file.name(), &(FILE_BYTES >> 20)]));
         }
         self.choices.write().insert(path.into(), Choice { file, generation: self.editor.generation.get(), id: None });
         self.latest.set(path.into());
@@ -58,8 +59,9 @@ impl Uploads {
             Some(choice) if files::is_unchanged(&choice.file).await => choice,
             _ => {
                 self.choices.write().remove(path);
-                return Err(Fault::Refused(format!(
-                    "The file for {path} has changed or gone. Try again to choose it."
+                return Err(Fault::Refused(tf(
+                    "The file for {path} has changed or gone. Try again to choose it.",
+                    &[&path],
                 )));
             }
         };

@@ -6,15 +6,16 @@ use leptos::prelude::*;
 
 use super::icon::icon;
 use super::run::state_icon;
-use super::widgets::{counted, prose};
+use super::widgets::prose;
+use crate::model::words::{counted, say, t};
 use crate::state::Builder;
 
 pub fn button() -> AnyView {
     let builder = expect_context::<Builder>();
     view! {
-        <button title="Check the program without running it (Ctrl+B)" on:click=move |_| builder.start()>
+        <button title=t("Check the program without running it (Ctrl+B)") on:click=move |_| builder.start()>
             {icon("build")}
-            "Build"
+            {t("Build")}
         </button>
     }
     .into_any()
@@ -25,19 +26,19 @@ pub fn standing(node: EcoString, success: &'static str) -> AnyView {
     let builder = expect_context::<Builder>();
     let said = Memo::new(move |_| {
         if builder.errand.is_busy() {
-            let waiting = builder.errand.run.read().waiting.clone();
-            return Some((StepState::Running, waiting.unwrap_or_else(|| "Building…".into())));
+            let waiting = builder.errand.run.read().waiting.as_deref().map(say);
+            return Some((StepState::Running, waiting.unwrap_or_else(|| t("Building…").into())));
         }
         let build = builder.build_of(&node)?;
         Some(match build.problems.iter().filter(|problem| problem.is_error).count() {
             _ if build.has_succeeded => (StepState::Succeeded, success.into()),
-            0 => (StepState::Failed, build.failure.unwrap_or_else(|| "The build failed.".into())),
-            errors => (StepState::Failed, counted(errors, "error")),
+            0 => (StepState::Failed, build.failure.unwrap_or_else(|| t("The build failed.").into())),
+            errors => (StepState::Failed, counted(&errors, "{count} error")),
         })
     });
     let shown = move || said.get().map(|(state, text)| view! { {state_icon(Some(state))}<span>{prose(&text)}</span> });
     view! {
-        <p class="built" role="status" aria-label="Build">
+        <p class="built" role="status" aria-label=t("Build")>
             {shown}
         </p>
     }
@@ -63,7 +64,7 @@ pub fn problems(builder: Builder, node: &str, problems: &[SourceProblem]) -> Opt
         }
     };
     let list = view! {
-        <ul class="java-problems" aria-label="Java problems">
+        <ul class="java-problems" aria-label=t("Java problems")>
             {problems.iter().map(entry).collect_view()}
         </ul>
     };

@@ -6,6 +6,7 @@ use super::problems::Problems;
 use super::rows::{RowsActions, RowsPanel};
 use super::run::RunPanel;
 use super::script::{ScriptActions, ScriptPanel};
+use crate::model::words::t;
 use crate::state::{Editor, Panel, Shell};
 
 #[component]
@@ -14,9 +15,9 @@ pub fn Dock() -> impl IntoView {
     let shown = Memo::new(move |_| panel.get());
     let tab = |own: Panel| {
         let label = move || match own {
-            Panel::Script => editor.target.get().language,
-            Panel::Rows => "Rows",
-            Panel::Run => "Run",
+            Panel::Script => t(editor.target.get().language),
+            Panel::Rows => t("Rows"),
+            Panel::Run => t("Run"),
         };
         let selected = move || (panel.get() == own).to_string();
         view! {
@@ -27,7 +28,7 @@ pub fn Dock() -> impl IntoView {
     };
     view! {
         <div class="dock">
-            <section class="pane" aria-label="Output">
+            <section class="pane" aria-label=t("Output")>
                 <header>
                     <div role="tablist">{tab(Panel::Script)}{tab(Panel::Rows)}{tab(Panel::Run)}</div>
                     {move || (shown.get() == Panel::Script).then(ScriptActions)}

@@ -4,8 +4,9 @@ use ecow::EcoString;
 use leptos::prelude::*;
 
 use super::icon::icon;
-use super::widgets::{counted, prose};
+use super::widgets::told;
 use crate::model::engine::{Engine, HIVE, PIG};
+use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Selection};
 
 #[component]
@@ -20,7 +21,7 @@ pub fn EngineSwitch() -> impl IntoView {
         };
         view! {
             <button
-                title=format!("Compile to {}", engine.language)
+                title=tf("Compile to {language}", &[&engine.language])
                 aria-pressed=move || is_chosen().to_string()
                 on:click=choose
             >
@@ -30,7 +31,7 @@ pub fn EngineSwitch() -> impl IntoView {
     };
     view! {
         <RefusalCount />
-        <div class="switch" role="group" aria-label="Engine">
+        <div class="switch" role="group" aria-label=t("Engine")>
             {choice(HIVE)}
             {choice(PIG)}
         </div>
@@ -56,9 +57,9 @@ fn RefusalCount() -> impl IntoView {
     let any = Memo::new(move |_| !nodes.read().is_empty());
     let button = move || {
         view! {
-            <button class="quiet refusals" title="Show the next, and why" on:click=next>
+            <button class="quiet refusals" title=t("Show the next, and why") on:click=next>
                 {icon("refused")}
-                {move || format!("Pig refuses {}", counted(nodes.read().len(), "node"))}
+                {move || tf("Pig refuses {nodes}", &[&counted(&nodes.read().len(), "{count} node")])}
             </button>
         }
     };
@@ -74,6 +75,6 @@ pub fn Refusals(node: EcoString) -> impl IntoView {
         refusals.iter().filter(|found| found.node.as_ref() == Some(&node)).map(|found| found.message()).collect()
     });
     let note =
-        |reason: &String| view! { <p class="message" role="note">{icon("refused")}<span>{prose(reason)}</span></p> };
+        |reason: &String| view! { <p class="message" role="note">{icon("refused")}<span>{told(reason)}</span></p> };
     move || reasons.with(|reasons: &Vec<String>| reasons.iter().map(note).collect_view())
 }

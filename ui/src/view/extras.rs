@@ -11,6 +11,7 @@ use crate::model::graph::Names;
 use crate::model::groups::{self, Group};
 use crate::model::notes::{self, Note};
 use crate::model::placement::layout_path;
+use crate::model::words::{counted, t};
 use crate::state::{Editor, Stage};
 
 pub fn nodes_form(editor: Editor, names: Names) -> AnyView {
@@ -19,36 +20,36 @@ pub fn nodes_form(editor: Editor, names: Names) -> AnyView {
     let title = move |key: Option<EcoString>| {
         let title = move || group.get().unwrap_or_default().title;
         let rename = move |title| Group { title, ..group.get().unwrap_or_default() }.store();
-        key.map(|key| text_field(editor, "Title", &key, Signal::derive(title), Box::new(rename))).into_any()
+        key.map(|key| text_field(editor, t("Title"), &key, Signal::derive(title), Box::new(rename))).into_any()
     };
     let fold = move || {
-        let word = if group.get()?.is_folded { "Unfold" } else { "Fold" };
+        let word = if group.get()?.is_folded { t("Unfold") } else { t("Fold") };
         Some(view! { <button title="E" on:click=move |_| stage.fold()>{icon("chevron")}{word}</button> })
     };
     view! {
         <header>
-            <h2>{format!("{count} nodes")}</h2>
+            <h2>{counted(&count, "{count} node")}</h2>
             <IconButton
                 icon="trash"
-                label="Delete the nodes"
+                label=t("Delete the nodes")
                 keys="Delete"
                 on:click=move |_| editor.remove_selected()
             />
         </header>
         <div class="form">
             <p class="about">
-                "Drag one to move them all. Ctrl+C copies them, for this tab or another. "
-                "A Join or a Union All that you add now takes their rows."
+                {t("Drag one to move them all. Ctrl+C copies them, for this tab or another. \
+                    A Join or a Union All that you add now takes their rows.")}
             </p>
             {afresh(move || group.get().map(|group| group.key), title)}
             <div class="buttons">
                 <button title="G" on:click=move |_| stage.group()>
                     {icon("frame")}
-                    {move || if group.read().is_some() { "Ungroup" } else { "Make a group" }}
+                    {move || if group.read().is_some() { t("Ungroup") } else { t("Make a group") }}
                 </button>
                 {fold}
-                <button title="Ctrl+D" on:click=move |_| stage.duplicate()>{icon("copy")}"Duplicate"</button>
-                <button title="L" on:click=move |_| stage.arrange()>{icon("arrange")}"Arrange these"</button>
+                <button title="Ctrl+D" on:click=move |_| stage.duplicate()>{icon("copy")}{t("Duplicate")}</button>
+                <button title="L" on:click=move |_| stage.arrange()>{icon("arrange")}{t("Arrange these")}</button>
             </div>
         </div>
     }
@@ -61,12 +62,17 @@ pub fn note_form(editor: Editor, key: EcoString) -> AnyView {
     let write = move |text| Note { text, ..note.get() }.store();
     view! {
         <header>
-            <h2>"Note"</h2>
-            <IconButton icon="trash" label="Delete the note" keys="Delete" on:click=move |_| editor.remove_selected() />
+            <h2>{t("Note")}</h2>
+            <IconButton
+                icon="trash"
+                label=t("Delete the note")
+                keys="Delete"
+                on:click=move |_| editor.remove_selected()
+            />
         </header>
         <div class="form note-form">
-            <p class="about">"It shows on the canvas, and stays out of the script."</p>
-            {text_field(editor, "Text", &key, Signal::derive(move || note.get().text), Box::new(write))}
+            <p class="about">{t("It shows on the canvas, and stays out of the script.")}</p>
+            {text_field(editor, t("Text"), &key, Signal::derive(move || note.get().text), Box::new(write))}
         </div>
     }
     .into_any()

@@ -12,10 +12,11 @@ use super::form::{NameBox, Slot, record};
 use super::icon::icon;
 use super::rows::sample_field;
 use super::schema::Schema;
-use super::widgets::{IconButton, afresh, prose};
+use super::widgets::{IconButton, afresh, prose, told};
 use crate::model::command::Command;
 use crate::model::graph::{self, Port, Wire};
 use crate::model::scene;
+use crate::model::words::{say, t, tf};
 use crate::state::{Editor, Runner, Selection};
 
 #[component]
@@ -31,7 +32,7 @@ pub fn Inspector() -> impl IntoView {
         Selection::Wire(wire) => wire_form(editor, &wire),
     };
     view! {
-        <aside class="inspector" aria-label="Inspector" on:focusout=move |_| editor.end_run()>
+        <aside class="inspector" aria-label=t("Inspector") on:focusout=move |_| editor.end_run()>
             {afresh(move || (editor.selection.get(), kind(), editor.generation.get()), form)}
         </aside>
     }
@@ -43,7 +44,7 @@ fn workflow_form(editor: Editor) -> AnyView {
     let fields = spec::WORKFLOW.iter().filter(|field| !ELSEWHERE.contains(&field.name)).collect();
     view! {
         <header>
-            <h2>"Workflow"</h2>
+            <h2>{t("Workflow")}</h2>
         </header>
         <div class="form">{record(Slot::root(editor, None), fields, ELSEWHERE)}</div>
     }
@@ -70,13 +71,14 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
     let (runner, stored) = (expect_context::<Runner>(), StoredValue::new(name.clone()));
     let failure = Memo::new(move |_| runner.failure_at(&stored.read_value()).map(|failure| failure.message));
     let failed = |message: String| {
-        view! { <p class="message error">{icon("error")}<span>"The last run failed here. "{prose(&message)}</span></p> }
+        let text = tf("The last run failed here. {message}", &[&message]);
+        view! { <p class="message error">{icon("error")}<span>{prose(&text)}</span></p> }
     };
     let old = name.clone();
     let rename = move |new: EcoString| {
         graph::check_name(&new)?;
         if graph::namesakes(&editor.document(), &new).any(|other| *other != old) {
-            return Err(format!("Another node is called `{new}`."));
+            return Err(tf("Another node is called `{name}`.", &[&new]));
         }
         let was_selected = editor.selected_node().as_ref() == Some(&old);
         editor.apply(Command::RenameNode { old: old.clone(), new: new.clone() });
@@ -87,26 +89,31 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
     };
     view! {
         <header data-kind=scene::kind(&node).to_owned() id=slot.id()>
-            <span class="emblem" title=scene::title(&node).to_owned()>
+            <span class="emblem" title=scene::title(&node)>
                 {icon(scene::kind(&node))}
             </span>
-            <NameBox name=name.clone() label="Node name".into() rename=Box::new(rename) />
+            <NameBox name=name.clone() label=t("Node name").into() rename=Box::new(rename) />
             <IconButton
                 icon="up-to"
-                label="Run up to here"
+                label=t("Run up to here")
                 keys="Shift+Enter"
                 attr:disabled=move || runner.errand.is_busy()
                 on:click=move |_| runner.start_up_to_selected()
             />
-            <IconButton icon="trash" label="Delete the node" keys="Delete" on:click=move |_| editor.remove_selected() />
+            <IconButton
+                icon="trash"
+                label=t("Delete the node")
+                keys="Delete"
+                on:click=move |_| editor.remove_selected()
+            />
         </header>
         <div class="form">
             {component_of(&node)
                 .map(|component| {
                     view! {
                         <p class="about">
-                            <strong>{component.title}". "</strong>
-                            {prose(component.help)}
+                            <strong>{tf("{title}. ", &[&say(component.title)])}</strong>
+                            {told(component.help)}
                         </p>
                     }
                 })} {move || failure.get().map(failed)} {sample_field(&name)}
@@ -120,13 +127,18 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
 
 fn wire_form(editor: Editor, wire: &Wire) -> AnyView {
     let meaning = match wire.port {
-        Port::Input(_) => "Rows flow along this wire. A node that you add now goes between its ends.",
-        Port::After => "No rows flow along this wire: one node waits until the other has finished.",
+        Port::Input(_) => t("Rows flow along this wire. A node that you add now goes between its ends."),
+        Port::After => t("No rows flow along this wire: one node waits until the other has finished."),
     };
     view! {
         <header>
             <h2>{describe(wire)}</h2>
-            <IconButton icon="trash" label="Delete the wire" keys="Delete" on:click=move |_| editor.remove_selected() />
+            <IconButton
+                icon="trash"
+                label=t("Delete the wire")
+                keys="Delete"
+                on:click=move |_| editor.remove_selected()
+            />
         </header>
         <div class="form">
             <p class="about">{meaning}</p>

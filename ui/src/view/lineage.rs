@@ -3,7 +3,8 @@
 use drover_compiler::assist::Reach;
 use leptos::prelude::*;
 
-use super::widgets::IconButton;
+use super::widgets::{IconButton, prose};
+use crate::model::words::{t, tf};
 use crate::state::{Editor, Selection, Tracer};
 
 #[component]
@@ -11,7 +12,7 @@ pub fn LineagePanel() -> impl IntoView {
     let (editor, tracer) = (expect_context::<Editor>(), expect_context::<Tracer>());
     let entry = move |reach: &Reach| {
         let (node, is_current) = (reach.node.clone(), editor.selected_node().as_ref() == Some(&reach.node));
-        let role = reach.decides_rows.then_some("decides rows");
+        let role = reach.decides_rows.then_some(t("decides rows"));
         let words: Vec<&str> = reach.columns.iter().map(|column| column.as_str()).chain(role).collect();
         view! {
             <li>
@@ -39,14 +40,14 @@ pub fn LineagePanel() -> impl IntoView {
     move || {
         let (traced, lineage) = (tracer.chosen.get()?, tracer.lineage.get()?);
         Some(view! {
-            <div class="lineage" role="region" aria-label="Lineage">
+            <div class="lineage" role="region" aria-label=t("Lineage")>
                 <header>
-                    <h3>"Lineage of "<code>{format!("{}.{}", traced.output, traced.column)}</code></h3>
-                    <IconButton icon="close" label="Close the lineage" on:click=move |_| tracer.chosen.set(None) />
+                    <h3>{prose(&tf("Lineage of `{node}.{column}`", &[&traced.output, &traced.column]))}</h3>
+                    <IconButton icon="close" label=t("Close the lineage") on:click=move |_| tracer.chosen.set(None) />
                 </header>
                 <div class="schema">
-                    {side("Comes from", &lineage.sources, "It begins here.")}
-                    {side("Goes to", &lineage.dependents, "Nothing uses it.")}
+                    {side(t("Comes from"), &lineage.sources, t("It begins here."))}
+                    {side(t("Goes to"), &lineage.dependents, t("Nothing uses it."))}
                 </div>
             </div>
         })

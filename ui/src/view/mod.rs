@@ -23,8 +23,9 @@ mod widgets;
 
 use leptos::prelude::*;
 
+use crate::model::words::t;
 use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage, Tracer, Uploads};
-use widgets::{IconButton, Side, Splitter, prose};
+use widgets::{IconButton, Side, Splitter, afresh, prose};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -38,7 +39,9 @@ pub fn App() -> impl IntoView {
     provide_context(uploads);
     provide_context(runner);
     provide_context(Builder::new(editor, shell, uploads, runner));
-    provide_context(Stage::new(editor));
+    let stage = Stage::new(editor);
+    provide_context(stage);
+    provide_context(canvas::Gestures::new(editor, stage, shell));
     provide_context(Tracer::new(editor));
     provide_context(samples);
     provide_context(Preview::new(editor, shell, samples));
@@ -47,18 +50,17 @@ pub fn App() -> impl IntoView {
         runner.resume();
     }
     shortcuts::listen();
+    // Another language gets new views of the same state. So a view must leave no listener on the window.
+    let worded = |view: fn() -> AnyView| afresh(move || shell.switches.get(), move |_| view());
     view! {
-        <toolbar::Toolbar />
-        <StorageWarning />
+        {worded(|| view! { <toolbar::Toolbar /><StorageWarning /> }.into_any())}
         <main>
-            <palette::Palette />
-            <canvas::Canvas />
+            {worded(|| view! { <palette::Palette /><canvas::Canvas /> }.into_any())}
             <rows::Dropping />
             <Splitter side=Side::Bottom />
-            <dock::Dock />
-            <code::CodePane />
+            {worded(|| view! { <dock::Dock /><code::CodePane /> }.into_any())}
             <Splitter side=Side::Right />
-            <inspector::Inspector />
+            {worded(|| view! { <inspector::Inspector /> }.into_any())}
         </main>
         <Notices />
         <dialogs::Dialogs />
@@ -72,8 +74,8 @@ fn StorageWarning() -> impl IntoView {
     let warning = || {
         view! {
             <p class="banner warning" role="alert">
-                "Autosave is off: this browser's storage is full or disabled. "
-                "Save your work to a file, or delete drafts under Open."
+                {t("Autosave is off: this browser's storage is full or disabled. \
+                    Save your work to a file, or delete drafts under Open.")}
             </p>
         }
     };
@@ -88,7 +90,7 @@ fn Notices() -> impl IntoView {
         Some(view! {
             <div class="notice" class:error=shown.is_error role=shown.is_error.then_some("alert")>
                 <p>{prose(&shown.text)}</p>
-                <IconButton icon="close" label="Dismiss" on:click=move |_| notice.set(None) />
+                <IconButton icon="close" label=t("Dismiss") on:click=move |_| notice.set(None) />
             </div>
         })
     };

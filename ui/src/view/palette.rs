@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use web_sys::DragEvent;
 
 use super::icon::icon;
+use crate::model::words::{say, t};
 use crate::state::Stage;
 
 const DRAG_TYPE: &str = "application/x-drover-component";
@@ -26,21 +27,21 @@ pub fn Palette() -> impl IntoView {
             <button
                 class="quiet"
                 data-kind=component.kind
-                title=component.help
+                title=say(component.help)
                 draggable="true"
                 on:dragstart=drag
                 on:click=move |_| stage.add(component, stage.site_beside_selection())
             >
                 <span class="emblem">{icon(component.kind)}</span>
-                {component.title}
+                {say(component.title)}
             </button>
         }
     };
     view! {
-        <nav class="palette" aria-label="Components">
-            <h2>"Components"</h2>
+        <nav class="palette" aria-label=t("Components")>
+            <h2>{t("Components")}</h2>
             {components::ALL.iter().map(entry).collect_view()}
-            <p class="help">"Click, drag, or press A and type."</p>
+            <p class="help">{t("Click, drag, or press A and type.")}</p>
         </nav>
     }
     .into_any()

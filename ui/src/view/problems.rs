@@ -4,7 +4,8 @@ use drover_compiler::Diagnostic;
 use leptos::prelude::*;
 
 use super::icon::icon;
-use super::widgets::{counted, prose, severity_name};
+use super::widgets::{severity_name, told};
+use crate::model::words::{counted, t};
 use crate::state::Editor;
 
 /// The rest come up as these are mended, and each node shows its own in any case.
@@ -17,14 +18,14 @@ pub fn Problems() -> impl IntoView {
     let any = Memo::new(move |_| count.get() > 0);
     let entry = move |diagnostic: &Diagnostic| {
         let (severity, target) = (severity_name(diagnostic.severity()), diagnostic.clone());
-        let place = [diagnostic.node.as_deref().unwrap_or("Workflow"), &diagnostic.field.to_string()].join(" · ");
+        let place = [diagnostic.node.as_deref().unwrap_or(t("Workflow")), &diagnostic.field.to_string()].join(" · ");
         view! {
             <li>
                 <button class=format!("quiet {severity}") on:click=move |_| editor.reveal(&target)>
                     {icon(severity)}
                     <span>
                         <span class="place">{place.trim_end_matches(" · ").to_owned()}</span>
-                        {prose(&diagnostic.message())}
+                        {told(&diagnostic.message())}
                     </span>
                 </button>
             </li>
@@ -32,9 +33,9 @@ pub fn Problems() -> impl IntoView {
     };
     let list = move || {
         view! {
-            <section class="pane problems" aria-label="Problems">
+            <section class="pane problems" aria-label=t("Problems")>
                 <header>
-                    <h2>{move || counted(count.get(), "problem")}</h2>
+                    <h2>{move || counted(&count.get(), "{count} problem")}</h2>
                 </header>
                 <ul>{move || editor.diagnostics.read().iter().take(LISTED).map(entry).collect_view()}</ul>
             </section>

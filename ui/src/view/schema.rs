@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::lineage::LineagePanel;
 use crate::browser::dom;
 use crate::model::graph::{self, Outlet};
+use crate::model::words::t;
 use crate::state::{Editor, Traced, Tracer};
 
 #[derive(Clone, PartialEq)]
@@ -47,8 +48,8 @@ pub fn Schema(name: EcoString) -> impl IntoView {
         let lists = inputs.read().iter().map(|input| input_list(input, tracer)).collect::<Vec<_>>();
         (!lists.is_empty()).then(|| {
             view! {
-                <section aria-label="Input columns">
-                    <h3>"In"</h3>
+                <section aria-label=t("Input columns")>
+                    <h3>{t("In")}</h3>
                     {lists}
                 </section>
             }
@@ -59,8 +60,8 @@ pub fn Schema(name: EcoString) -> impl IntoView {
             outputs.read().iter().map(|output| output_list(&name.read_value(), output, tracer)).collect::<Vec<_>>();
         (!lists.is_empty()).then(|| {
             view! {
-                <section aria-label="Output columns">
-                    <h3>"Out"</h3>
+                <section aria-label=t("Output columns")>
+                    <h3>{t("Out")}</h3>
                     {lists}
                 </section>
             }
@@ -84,7 +85,7 @@ fn input_list(input: &Input, tracer: Tracer) -> AnyView {
             }
         };
         view! {
-            <li title="Click to insert it into the expression being edited, or else to trace it" on:mousedown=insert>
+            <li title=t("Click to insert it into the expression being edited, or else to trace it") on:mousedown=insert>
                 {traceable(&input.source, column, tracer)}
             </li>
         }
@@ -98,7 +99,7 @@ fn input_list(input: &Input, tracer: Tracer) -> AnyView {
 
 fn output_list(node: &str, (columns, output): &(Vec<Column>, Option<EcoString>), tracer: Tracer) -> AnyView {
     let source = Outlet { node: node.into(), output: output.clone() }.to_string();
-    let item = |column| view! { <li title="Click to trace it">{traceable(&source, column, tracer)}</li> };
+    let item = |column| view! { <li title=t("Click to trace it")>{traceable(&source, column, tracer)}</li> };
     view! {
         {output.as_ref().map(|output| view! { <h4>{output.to_string()}</h4> })}
         <ul>{columns.iter().map(item).collect_view()}</ul>

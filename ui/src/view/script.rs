@@ -9,6 +9,7 @@ use super::widgets::IconButton;
 use crate::browser::{dom, files};
 use crate::model::engine::{self, MIXED};
 use crate::model::highlight::{self, Piece};
+use crate::model::words::t;
 use crate::state::{Editor, Library, Selection, Shell};
 
 pub const LINE_HEIGHT: usize = 18;
@@ -72,12 +73,12 @@ pub fn ScriptPanel() -> impl IntoView {
         // Marking other lines would draw them anew, and drop the text that has just been selected.
         (!dom::has_selected_text()).then(|| editor.select(Selection::Node(node)))
     };
-    let hint = || view! { <p class="placeholder">"The script appears here once a node is complete."</p> };
+    let hint = || view! { <p class="placeholder">{t("The script appears here once a node is complete.")}</p> };
     view! {
         <div
             class="script"
             role="tabpanel"
-            aria-label=move || editor.target.get().language
+            aria-label=move || t(editor.target.get().language)
             tabindex="0"
             node_ref=scroller
             on:click=move |event| _ = select_node(event)
@@ -120,24 +121,26 @@ pub fn ScriptActions() -> impl IntoView {
     let (editor, shell, library) = (expect_context::<Editor>(), expect_context::<Shell>(), expect_context::<Library>());
     let is_draft = Memo::new(move |_| editor.checked.read().has_errors());
     let remark = move || match is_draft.get() {
-        true => Some("A draft: broken parts are left out"),
-        false => (editor.target.get() == MIXED).then_some("For reading: only a gateway runs these steps together"),
+        true => Some(t("A draft: broken parts are left out")),
+        false => (editor.target.get() == MIXED).then_some(t("For reading: only a gateway runs these steps together")),
     };
     let copy = move |_| {
         let text = editor.checked.read().draft().text;
         spawn_local(async move {
             match files::copy(&text).await {
-                true => shell.inform("Copied the script."),
-                false => shell.complain("The browser keeps this page from the clipboard. Download the script instead."),
+                true => shell.inform(t("Copied the script.")),
+                false => {
+                    shell.complain(t("The browser keeps this page from the clipboard. Download the script instead."))
+                }
             }
         });
     };
     view! {
         <span class="help">{remark}</span>
-        <IconButton icon="copy" label="Copy the script" on:click=copy />
+        <IconButton icon="copy" label=t("Copy the script") on:click=copy />
         <IconButton
             icon="download"
-            label="Download the script"
+            label=t("Download the script")
             attr:disabled=is_draft
             on:click=move |_| library.download_script()
         />

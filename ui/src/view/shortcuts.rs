@@ -7,6 +7,7 @@ use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
 use crate::browser::dom::{self, closest};
 use crate::model::geometry::{GRID, Point};
+use crate::model::words::t;
 use crate::state::{Builder, Dialog, Editor, Library, Runner, Samples, Selection, Shell, Stage};
 
 const CONTROLS: &str = "input, textarea, select";
@@ -99,7 +100,8 @@ fn listen_to_the_clipboard(editor: Editor, shell: Shell, stage: Stage) {
         match Document::parse(&data.get_data("text/plain").unwrap_or_default()) {
             Ok(part) if !part.nodes().is_empty() => stage.paste(part),
             _ if super::rows::paste(samples, library, stage, &data).is_some() => {}
-            _ => shell.inform("The clipboard holds no nodes. Copy some, a workflow's text, or cells of a spreadsheet."),
+            _ => shell
+                .inform(t("The clipboard holds no nodes. Copy some, a workflow's text, or cells of a spreadsheet.")),
         }
     });
 }

@@ -2,14 +2,17 @@
 
 use drover_compiler::Document;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::engine::EngineSwitch;
 use super::icon::icon;
 use super::widgets::IconButton;
+use crate::browser::{dom, language};
+use crate::model::words::{t, tf};
 use crate::state::{Dialog, Editor, Library, Phase, Runner, Selection, Shell};
 
 pub fn workflow_name(document: &Document) -> String {
-    document.root().get("name").as_str().filter(|name| !name.is_empty()).unwrap_or("Untitled workflow").into()
+    document.root().get("name").as_str().filter(|name| !name.is_empty()).unwrap_or(t("Untitled workflow")).into()
 }
 
 #[component]
@@ -23,47 +26,69 @@ pub fn Toolbar() -> impl IntoView {
                 <img src="icon.svg" alt="" />
                 "Drover"
             </h1>
-            <button class="quiet" on:click=move |_| library.open("a new workflow", Ok(Document::default()))>
-                "New"
+            <button class="quiet" on:click=move |_| library.open(t("a new workflow"), Ok(Document::default()))>
+                {t("New")}
             </button>
             <button
                 class="quiet"
-                title="A file, an example or a draft (Ctrl+O)"
+                title=t("A file, an example or a draft (Ctrl+O)")
                 on:click=move |_| shell.show(Dialog::Open)
             >
-                "Open"
+                {t("Open")}
             </button>
-            <button class="quiet" title="Download the workflow file (Ctrl+S)" on:click=move |_| library.save()>
-                "Save"
+            <button class="quiet" title=t("Download the workflow file (Ctrl+S)") on:click=move |_| library.save()>
+                {t("Save")}
             </button>
+            <LanguageSwitch />
             <span class="rule"></span>
             <IconButton
                 icon="undo"
-                label="Undo"
+                label=t("Undo")
                 keys="Ctrl+Z"
                 attr:disabled=move || !editor.can_undo()
                 on:click=move |_| editor.undo()
             />
             <IconButton
                 icon="redo"
-                label="Redo"
+                label=t("Redo")
                 keys="Ctrl+Shift+Z"
                 attr:disabled=move || !editor.can_redo()
                 on:click=move |_| editor.redo()
             />
             <button
                 class="quiet workflow-name"
-                title="Workflow settings and parameters"
+                title=t("Workflow settings and parameters")
                 on:click=move |_| editor.select(Selection::Workflow)
             >
                 {name}
             </button>
             <EngineSwitch />
-            <button title="Copy a link that holds this workflow" on:click=move |_| shell.show(Dialog::Share)>
-                "Share"
+            <button title=t("Copy a link that holds this workflow") on:click=move |_| shell.show(Dialog::Share)>
+                {t("Share")}
             </button>
             <RunButtons />
         </header>
+    }
+    .into_any()
+}
+
+/// It names the other language, in that language.
+#[component]
+fn LanguageSwitch() -> impl IntoView {
+    let shell = expect_context::<Shell>();
+    let switch = move |_| {
+        spawn_local(async move {
+            if !language::switch().await {
+                return shell.complain(t("The other language could not be loaded."));
+            }
+            *shell.switches.write() += 1;
+            request_animation_frame(|| dom::focus_first(".language").unwrap_or_default());
+        });
+    };
+    view! {
+        <button class="quiet language" lang=t("zh-Hans") on:click=switch>
+            {t("中文")}
+        </button>
     }
     .into_any()
 }
@@ -77,7 +102,7 @@ fn RunButtons() -> impl IntoView {
         view! {
             <button disabled=runner.cancelling on:click=move |_| runner.cancel()>
                 {icon("stop")}
-                "Cancel run"
+                {t("Cancel run")}
             </button>
         }
     };
@@ -85,7 +110,7 @@ fn RunButtons() -> impl IntoView {
         view! {
             <IconButton
                 icon="chevron"
-                label="Run with other values"
+                label=t("Run with other values")
                 keys="Ctrl+Shift+Enter"
                 attr:disabled=move || runner.errand.is_busy()
                 on:click=move |_| runner.start(true)
@@ -96,12 +121,12 @@ fn RunButtons() -> impl IntoView {
         {move || can_cancel.get().then(cancel)}
         <div class="run-buttons">
             <button
-                title=move || format!("Run on {} (Ctrl+Enter)", editor.target.get().name)
+                title=move || tf("Run on {engine} (Ctrl+Enter)", &[&t(editor.target.get().name)])
                 disabled=move || runner.errand.is_busy()
                 on:click=move |_| runner.start(false)
             >
                 {icon("play")}
-                "Run"
+                {t("Run")}
             </button>
             {move || has_parameters.get().then(with_values)}
         </div>

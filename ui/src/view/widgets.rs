@@ -9,6 +9,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, File, HtmlInputElement, PointerEvent};
 
 use super::icon::icon;
+use crate::model::words::{counted, say};
 
 #[component]
 pub fn IconButton(
@@ -44,7 +45,7 @@ pub fn file_button(text: &'static str, label: String, accept: &'static str, take
 }
 
 pub fn file_label(file: &File) -> String {
-    format!("{} · {}", file.name(), counted(file.size() as u64, "byte"))
+    format!("{} · {}", file.name(), counted(&(file.size() as u64), "{count} byte"))
 }
 
 /// Text in which backticks mark code.
@@ -58,6 +59,11 @@ pub fn prose(text: &str) -> AnyView {
         0 => text.split('`').enumerate().map(part).collect_view().into_any(),
         _ => text.to_owned().into_any(),
     }
+}
+
+/// [`prose`] of a library.
+pub fn told(english: &str) -> AnyView {
+    prose(&say(english))
 }
 
 /// Builds `view` from new elements whenever `key` changes, so that no focus or open fold carries over.
@@ -84,11 +90,6 @@ pub fn severity_name(severity: Severity) -> &'static str {
         Severity::Error => "error",
         Severity::Warning => "warning",
     }
-}
-
-pub fn counted(count: impl ToString, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 #[derive(Clone, Copy)]

@@ -84,10 +84,13 @@ pub struct Profile {
     pub nulls: usize,
     pub distinct: usize,
     /// From the smallest value to the largest.
-    pub range: Option<String>,
-    /// A value or a range of values, and its number of rows.
-    pub bars: Vec<(String, usize)>,
+    pub range: Option<Range>,
+    /// Each with its number of rows.
+    pub bars: Vec<(Range, usize)>,
 }
+
+/// The first and the last of some values, which may be the same.
+pub type Range = [String; 2];
 
 /// With commas between the thousands.
 pub fn grouped(number: usize) -> String {

@@ -3,7 +3,7 @@
 use drover_compiler::types::Family;
 use drover_preview::{Bar, NoteKind, Rows};
 
-use crate::answers::{Column, Count, Note, Profile, Table};
+use crate::answers::{Column, Count, Note, Profile, Range, Table};
 
 const ROWS: usize = 100;
 const COLUMNS: usize = 200;
@@ -53,9 +53,8 @@ fn labelled(profile: drover_preview::Profile) -> Profile {
     }
 }
 
-fn range([first, last]: [String; 2]) -> String {
-    let end = |text: &str| if text.is_empty() { "\"\"".into() } else { short(text) };
-    if first == last { end(&first) } else { format!("{} to {}", end(&first), end(&last)) }
+fn range(ends: Range) -> Range {
+    ends.map(|text| if text.is_empty() { "\"\"".into() } else { short(&text) })
 }
 
 /// The start of a value, on one line.

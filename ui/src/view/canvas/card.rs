@@ -9,11 +9,12 @@ use leptos::prelude::*;
 use crate::model::graph::{self, Outlet};
 use crate::model::placement::{PORT_PITCH, face_size};
 use crate::model::scene::{self, Card};
+use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Selection, Shell, Stage, Tracer};
 use crate::view::icon::icon;
 use crate::view::rows::row_count;
 use crate::view::run::state_icon;
-use crate::view::widgets::{counted, severity_name};
+use crate::view::widgets::severity_name;
 
 #[component]
 pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, StepState)>>) -> impl IntoView {
@@ -30,7 +31,7 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
     let is_folded = Memo::new(move |_| card.read().fold.is_some());
     let refusal = || {
         view! {
-            <span class="state" role="note" title="Pig would refuse this node">
+            <span class="state" role="note" title=t("Pig would refuse this node")>
                 {icon("refused")}
             </span>
         }
@@ -64,7 +65,7 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
 pub fn badges(mark: Option<StepState>, problems: Option<(Severity, usize)>) -> AnyView {
     let badge = |(severity, count)| {
         view! {
-            <span class=format!("badge {}", severity_name(severity)) title=counted(count, "problem")>
+            <span class=format!("badge {}", severity_name(severity)) title=counted(&count, "{count} problem")>
                 {count}
             </span>
         }
@@ -77,15 +78,16 @@ fn face(name: &str, node: &Value) -> AnyView {
     let size = face_size(node);
     let inlet = |index: usize| {
         let port_name = graph::port_names(node).get(index).copied();
-        let title = port_name.map_or_else(|| "Input".into(), |port| format!("The {port} input"));
-        let initial = port_name.map(|port| port[..1].to_uppercase());
+        let title = port_name.map_or_else(|| t("Input").into(), |port| tf("The {side} input", &[&t(port)]));
+        let initial = port_name.map(|port| String::from_iter(t(port).chars().take(1)).to_uppercase());
         view! {
             <span class="port" class:named=port_name.is_some() data-inlet=index title=title>
                 {initial}
             </span>
         }
     };
-    let hint = if graph::gives_rows(node) { "Drag to the next node" } else { "Drag to a node that waits for this one" };
+    let hint =
+        t(if graph::gives_rows(node) { "Drag to the next node" } else { "Drag to a node that waits for this one" });
     let outlet = move || view! { <span class="port outlet" data-outlet="" title=hint></span> };
     let output = |output: EcoString| {
         view! {

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::model::picture;
+use crate::model::words::t;
 use crate::state::{Dialog, Editor, Library, Shell, Stage};
 use crate::view::icon::outline;
 use crate::view::widgets::IconButton;
@@ -15,16 +16,21 @@ pub fn Controls() -> impl IntoView {
     let export = move |_| library.download_as("svg", &picture::svg(&editor.document(), outline));
     view! {
         <div class="controls">
-            <IconButton icon="minus" label="Zoom out" keys="-" on:click=move |_| stage.zoom(Stage::ZOOM_STEP.recip()) />
+            <IconButton
+                icon="minus"
+                label=t("Zoom out")
+                keys="-"
+                on:click=move |_| stage.zoom(Stage::ZOOM_STEP.recip())
+            />
             <span class="percent">{percent}</span>
-            <IconButton icon="plus" label="Zoom in" keys="+" on:click=move |_| stage.zoom(Stage::ZOOM_STEP) />
-            <IconButton icon="fit" label="Fit to view" keys="F" on:click=move |_| stage.fit() />
+            <IconButton icon="plus" label=t("Zoom in") keys="+" on:click=move |_| stage.zoom(Stage::ZOOM_STEP) />
+            <IconButton icon="fit" label=t("Fit to view") keys="F" on:click=move |_| stage.fit() />
             <span class="rule"></span>
-            <IconButton icon="search" label="Find a node" keys="/" on:click=move |_| shell.show(Dialog::Find) />
-            <IconButton icon="note" label="Add a note" keys="N" on:click=move |_| stage.add_note() />
-            <IconButton icon="arrange" label="Arrange" keys="L" on:click=move |_| stage.arrange() />
-            <IconButton icon="picture" label="Export as SVG" on:click=export />
-            <IconButton icon="keyboard" label="Keys" keys="?" on:click=move |_| shell.show(Dialog::Keys) />
+            <IconButton icon="search" label=t("Find a node") keys="/" on:click=move |_| shell.show(Dialog::Find) />
+            <IconButton icon="note" label=t("Add a note") keys="N" on:click=move |_| stage.add_note() />
+            <IconButton icon="arrange" label=t("Arrange") keys="L" on:click=move |_| stage.arrange() />
+            <IconButton icon="picture" label=t("Export as SVG") on:click=export />
+            <IconButton icon="keyboard" label=t("Keys") keys="?" on:click=move |_| shell.show(Dialog::Keys) />
         </div>
     }
     .into_any()

@@ -6,8 +6,9 @@ use leptos::prelude::*;
 use super::card::badges;
 use crate::model::geometry::Rect;
 use crate::model::scene::Tally;
+use crate::model::words::{counted, t};
 use crate::state::{Editor, Selection, Shell, Stage};
-use crate::view::widgets::{IconButton, counted, indexed};
+use crate::view::widgets::{IconButton, indexed};
 
 #[component]
 pub fn Groups(marks: Memo<Vec<(String, StepState)>>) -> impl IntoView {
@@ -43,7 +44,7 @@ fn group(stage: Stage, marks: Memo<Vec<(String, StepState)>>, index: usize) -> A
         marks.read().iter().find(|(node, _)| nodes.contains(node.as_str())).map(|&(_, state)| state)
     });
     let toggle = move || {
-        let label = if group.read().is_folded { "Unfold" } else { "Fold" };
+        let label = if group.read().is_folded { t("Unfold") } else { t("Fold") };
         let flip = move |_| editor.apply(group.get().fold_or_unfold());
         view! { <IconButton icon="chevron" label keys="E" attr:tabindex="-1" on:click=flip /> }
     };
@@ -67,7 +68,7 @@ fn group(stage: Stage, marks: Memo<Vec<(String, StepState)>>, index: usize) -> A
                 {toggle}
                 <div class="words">
                     <strong>{move || group.read().title.to_string()}</strong>
-                    <span>{move || counted(group.read().nodes.len(), "node")}</span>
+                    <span>{move || counted(&group.read().nodes.len(), "{count} node")}</span>
                 </div>
             </div>
             <div class="badges">{move || badges(mark.get(), problems.get())}</div>

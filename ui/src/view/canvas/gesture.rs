@@ -13,6 +13,7 @@ use crate::model::graph::{self, Names, Outlet, Port, Wire};
 use crate::model::insertion::{self, Site};
 use crate::model::notes::Note;
 use crate::model::placement::{self, PLAIN_CARD};
+use crate::model::words::t;
 use crate::state::{Dialog, Editor, Selection, Shell, Stage};
 
 /// Pixels that a pointer may slip during a click.
@@ -264,7 +265,7 @@ impl Gestures {
             return;
         }
         if graph::would_close_a_cycle(&self.editor.document(), &wire) {
-            return self.shell.inform("That wire would make a cycle.");
+            return self.shell.inform(t("That wire would make a cycle."));
         }
         self.editor.select(Selection::Node(wire.to.clone()));
         // Connecting comes first, while the ports still have the numbers that were shown.

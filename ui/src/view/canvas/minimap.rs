@@ -5,6 +5,7 @@ use web_sys::{Element, PointerEvent};
 
 use crate::model::geometry::{Point, Rect, Viewport};
 use crate::model::scene;
+use crate::model::words::t;
 use crate::state::{Editor, Stage};
 
 const SIZE: Point = Point::new(150.0, 84.0);
@@ -36,7 +37,7 @@ pub fn Minimap() -> impl IntoView {
         <div
             class="minimap"
             role="img"
-            aria-label="Minimap"
+            aria-label=t("Minimap")
             hidden=is_needless
             on:pointerdown=hold
             on:pointermove=follow

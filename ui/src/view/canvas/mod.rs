@@ -14,9 +14,10 @@ use super::palette;
 use crate::browser::dom::closest;
 use crate::model::geometry::{Point, Rect, Viewport};
 use crate::model::insertion::Site;
+use crate::model::words::t;
 use crate::state::{Dialog, Editor, Preview, Runner, Shell, Stage};
 use card::NodeCard;
-use gesture::Gestures;
+pub use gesture::Gestures;
 pub use wire::describe;
 use wire::{LooseWire, Wires};
 
@@ -24,7 +25,7 @@ use wire::{LooseWire, Wires};
 pub fn Canvas() -> impl IntoView {
     let (editor, stage, runner) = (expect_context::<Editor>(), expect_context::<Stage>(), expect_context::<Runner>());
     let (shell, is_stale) = (expect_context::<Shell>(), expect_context::<Preview>().is_stale);
-    let gestures = Gestures::new(editor, stage, shell);
+    let gestures = expect_context::<Gestures>();
     // A selector wakes only the two cards or wires whose state has changed.
     provide_context(Selector::new_with_fn(move || editor.selection.get(), |part, whole| whole.includes(part)));
     let marks = Memo::new(move |_| runner.marks());
@@ -61,7 +62,7 @@ pub fn Canvas() -> impl IntoView {
         }
     };
     view! {
-        <section class="canvas" aria-label="Canvas" data-stale=move || is_stale.get()>
+        <section class="canvas" aria-label=t("Canvas") data-stale=move || is_stale.get()>
             <div
                 class="frame"
                 class:wiring=move || gestures.loose_wire.read().is_some()
@@ -102,9 +103,12 @@ fn EmptyHint() -> impl IntoView {
     let shell = expect_context::<Shell>();
     view! {
         <div class="empty-hint">
-            <h2>"Start with a Read"</h2>
-            <p>"Drop a file here, paste cells from a spreadsheet, or add components from the left. End with a Store."</p>
-            <button on:click=move |_| shell.show(Dialog::Open)>"See the examples"</button>
+            <h2>{t("Start with a Read")}</h2>
+            <p>
+                {t("Drop a file here, paste cells from a spreadsheet, or add components from the left. \
+                    End with a Store.")}
+            </p>
+            <button on:click=move |_| shell.show(Dialog::Open)>{t("See the examples")}</button>
         </div>
     }
 }

@@ -9,6 +9,7 @@ use web_sys::{Element, MouseEvent};
 
 use crate::model::geometry::{Point, wire_path};
 use crate::model::graph::{self, Port, Wire};
+use crate::model::words::tf;
 use crate::state::{Editor, Selection, Stage};
 use crate::view::rows::join_mark;
 
@@ -67,8 +68,8 @@ pub fn under(event: &MouseEvent, workflow: &Document) -> Option<Wire> {
 
 pub fn describe(wire: &Wire) -> String {
     match wire.port {
-        Port::Input(_) => format!("{} to {}", wire.from, wire.to),
-        Port::After => format!("{} after {}", wire.to, wire.from),
+        Port::Input(_) => tf("{from} to {to}", &[&wire.from, &wire.to]),
+        Port::After => tf("{later} after {earlier}", &[&wire.to, &wire.from]),
     }
 }
 

@@ -10,6 +10,7 @@ use super::Sources;
 use crate::browser::dom;
 use crate::model::command::Command;
 use crate::model::java;
+use crate::model::words::{t, tf};
 use crate::view::form::NameBox;
 use crate::view::widgets::IconButton;
 
@@ -37,18 +38,18 @@ pub fn tabs(sources: Sources, problems: Memo<Vec<SourceProblem>>) -> AnyView {
     };
     let is_empty = move || names.read().is_empty();
     view! {
-        <div role="tablist" aria-label="Files">
+        <div role="tablist" aria-label=t("Files")>
             {move || names.get().into_iter().map(tab).collect_view()}
         </div>
         {move || naming.get().map(|old| name_box(sources, old, naming))}
-        <IconButton icon="plus" label="Add a file" on:click=move |_| naming.set(Some(EcoString::new())) />
+        <IconButton icon="plus" label=t("Add a file") on:click=move |_| naming.set(Some(EcoString::new())) />
         <IconButton
             icon="pencil"
-            label="Rename the file"
+            label=t("Rename the file")
             attr:disabled=is_empty
             on:click=move |_| naming.set(sources.shown.get())
         />
-        <IconButton icon="trash" label="Remove the file" attr:disabled=is_empty on:click=remove />
+        <IconButton icon="trash" label=t("Remove the file") attr:disabled=is_empty on:click=remove />
     }
     .into_any()
 }
@@ -59,7 +60,7 @@ fn name_box(sources: Sources, old: EcoString, naming: RwSignal<Option<EcoString>
     let rename = move |typed: EcoString| {
         let (new, files) = (java::file_name(&typed), sources.files.get());
         if files.position(&new).is_some() {
-            return if old == new { Ok(()) } else { Err(format!("There already is a `{new}`.")) };
+            return if old == new { Ok(()) } else { Err(tf("There already is a `{name}`.", &[&new])) };
         }
         let text = if old.is_empty() { Value::from(java::empty_class(&new).as_str()) } else { files.get(&old).clone() };
         sources
@@ -77,7 +78,7 @@ fn name_box(sources: Sources, old: EcoString, naming: RwSignal<Option<EcoString>
     };
     view! {
         <div class="naming" node_ref=holder on:keydown=press on:focusout=move |_| drop(naming.try_set(None))>
-            <NameBox name label="File name".into() rename=Box::new(rename) />
+            <NameBox name label=t("File name").into() rename=Box::new(rename) />
         </div>
     }
     .into_any()

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 use super::build;
 use super::widgets::{IconButton, afresh};
 use crate::model::templates::{self, Inputs};
+use crate::model::words::t;
 use crate::model::{graph, scene};
 use crate::state::{Builder, Editor, Shell, Stage};
 
@@ -72,12 +73,12 @@ fn pane(editor: Editor, shell: Shell, name: EcoString) -> AnyView {
     };
     let text = move |file: Option<EcoString>| match file {
         Some(file) => area::area(sources, file, problems),
-        None => view! { <p class="placeholder">"Choose a template, or add a file."</p> }.into_any(),
+        None => view! { <p class="placeholder">{t("Choose a template, or add a file.")}</p> }.into_any(),
     };
     view! {
-        <section class="pane code-pane" aria-label="Java code">
+        <section class="pane code-pane" aria-label=t("Java code")>
             <header>
-                <IconButton icon="back" label="Back to the canvas" keys="Escape" on:click=close />
+                <IconButton icon="back" label=t("Back to the canvas") keys="Escape" on:click=close />
                 {files::tabs(sources, problems)}
                 {template_choice(sources)}
                 {build::button()}
@@ -85,8 +86,8 @@ fn pane(editor: Editor, shell: Shell, name: EcoString) -> AnyView {
             {afresh(move || shown.get(), text)}
             {move || build::problems(builder, &node.read_value(), &problems.read())}
             <footer>
-                {build::standing(name, "It compiles.")}
-                <span class="help">"Tab indents. Escape, then Tab, leaves the text."</span>
+                {build::standing(name, t("It compiles."))}
+                <span class="help">{t("Tab indents. Escape, then Tab, leaves the text.")}</span>
             </footer>
         </section>
     }
@@ -108,18 +109,18 @@ fn follow_undo(sources: Sources) {
 fn template_choice(Sources { editor, shell, node, .. }: Sources) -> AnyView {
     let choose = move |event| {
         let list = event_target::<web_sys::HtmlSelectElement>(&event);
-        if let Some(template) = templates::ALL.iter().find(|template| template.title == list.value()) {
+        if let Some(template) = templates::ALL.iter().find(|template| t(template.title) == list.value()) {
             let inputs = Inputs::of(graph::node(&editor.logic.read(), &node.read_value()), &editor.checked.read());
             editor.apply(template.apply(&node.read_value(), &inputs));
             shell.source.set(Some(EcoString::new()));
-            shell.inform("The template has replaced the files, classes and columns. Undo brings them back.");
+            shell.inform(t("The template has replaced the files, classes and columns. Undo brings them back."));
         }
         list.set_selected_index(0);
     };
     view! {
-        <select aria-label="Template" on:change=choose>
-            <option hidden>"Template…"</option>
-            {templates::ALL.iter().map(|template| view! { <option>{template.title}</option> }).collect_view()}
+        <select aria-label=t("Template") on:change=choose>
+            <option hidden>{t("Template…")}</option>
+            {templates::ALL.iter().map(|template| view! { <option>{t(template.title)}</option> }).collect_view()}
         </select>
     }
     .into_any()

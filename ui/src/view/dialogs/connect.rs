@@ -5,6 +5,7 @@ use web_sys::SubmitEvent;
 
 use crate::browser::address::Access;
 use crate::browser::gateway::{self, Fault};
+use crate::model::words::t;
 use crate::state::{Builder, Editor, Runner, Shell, Task};
 use crate::view::widgets::prose;
 
@@ -34,14 +35,14 @@ pub fn connect(fault: &Fault, task: Task) -> AnyView {
                 window().open_with_url_and_target_and_features(&link, "_blank", "noopener").ok();
                 shell.close_dialog();
             }
-            _ => complaint.set(Some("Paste the whole address, with the part from #token= on.")),
+            _ => complaint.set(Some(t("Paste the whole address, with the part from #token= on."))),
         }
     };
     view! {
         <form on:submit=submit>
-            <p>{prose(reason)}" "{request}</p>
+            <p>{prose(t(reason))}" "{t(request)}</p>
             <input
-                aria-label="Address or token"
+                aria-label=t("Address or token")
                 placeholder="http://127.0.0.1:…/#token=…"
                 autocomplete="off"
                 spellcheck="false"
@@ -59,7 +60,7 @@ pub fn connect(fault: &Fault, task: Task) -> AnyView {
                     })
             }}
             <div class="actions">
-                <button class="primary">"Connect"</button>
+                <button class="primary">{t("Connect")}</button>
             </div>
         </form>
     }

@@ -4,6 +4,7 @@ use drover_protocol::Job;
 use leptos::html::Button;
 use leptos::prelude::*;
 
+use crate::model::words::{t, tf};
 use crate::state::{Builder, Runner, Task, Uploads};
 use crate::view::widgets::{file_button, file_label, prose};
 
@@ -16,11 +17,12 @@ pub fn files(job: Job, task: Task) -> AnyView {
     // Enter then sends a job whose files are all chosen.
     let button = NodeRef::<Button>::new();
     button.on_load(|button| request_animation_frame(move || drop(button.focus())));
-    let verb = if task == Task::Run { "Run" } else { "Build" };
+    let verb = t(if task == Task::Run { "Run" } else { "Build" });
     let send = move |_| if task == Task::Run { runner.send(job.clone()) } else { builder.send(job.clone()) };
-    let about = format!(
+    let about = tf(
         "These files go to the gateway when you press {verb}. \
-         For a file on the server, begin its path with `file://` or `hdfs://`."
+         For a file on the server, begin its path with `file://` or `hdfs://`.",
+        &[&verb],
     );
     view! {
         <p>{prose(&about)}</p>
@@ -39,7 +41,7 @@ fn chooser(uploads: Uploads, path: String) -> AnyView {
     let choose = move |file| fault.set(uploads.choose(&own.read_value(), file).err());
     let standing = move || {
         let chosen = uploads.file(&own.read_value()).map(|file| file_label(&file));
-        chosen.or(fault.get()).unwrap_or_else(|| "No file chosen".into())
+        chosen.or(fault.get()).unwrap_or_else(|| t("No file chosen").into())
     };
     view! {
         <li>
@@ -49,7 +51,7 @@ fn chooser(uploads: Uploads, path: String) -> AnyView {
                     {standing}
                 </span>
             </div>
-            {file_button("Choose…", format!("Choose {path}"), "", Box::new(choose))}
+            {file_button(t("Choose…"), tf("Choose {path}", &[&path]), "", Box::new(choose))}
         </li>
     }
     .into_any()

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::model::words::t;
 use crate::view::widgets::prose;
 
 const KEYS: &[(&str, &[(&str, &str)])] = &[
@@ -44,18 +45,20 @@ const KEYS: &[(&str, &[(&str, &str)])] = &[
 ];
 
 pub fn keys() -> AnyView {
-    let row = |&(action, keys): &(&'static str, &str)| view! { <dt>{action}</dt><dd>{prose(keys)}</dd> }.into_any();
+    let row = |&(action, keys): &(&'static str, &'static str)| {
+        view! { <dt>{t(action)}</dt><dd>{prose(t(keys))}</dd> }.into_any()
+    };
     let section = |&(title, rows): &(&'static str, &[_])| {
         view! {
             <section>
-                <h3>{title}</h3>
+                <h3>{t(title)}</h3>
                 <dl>{rows.iter().map(row).collect_view()}</dl>
             </section>
         }
     };
     view! {
         <div class="keys">{KEYS.iter().map(section).collect_view()}</div>
-        <p class="help">"On a Mac, Cmd does for Ctrl. Shift with a click or a drag selects several nodes."</p>
+        <p class="help">{t("On a Mac, Cmd does for Ctrl. Shift with a click or a drag selects several nodes.")}</p>
     }
     .into_any()
 }

@@ -12,6 +12,7 @@ mod unsaved;
 use leptos::prelude::*;
 
 use super::widgets::IconButton;
+use crate::model::words::t;
 use crate::state::{Dialog, Shell, Task};
 
 #[component]
@@ -34,9 +35,9 @@ pub fn Dialogs() -> impl IntoView {
         // After the contents are in place, so that the browser finds the control to focus.
         queue_microtask(move || drop(element.get_untracked().map(|element| element.show_modal())));
         Some(view! {
-            <h2 id="dialog-title">{title}</h2>
+            <h2 id="dialog-title">{t(title)}</h2>
             {body}
-            <IconButton icon="close" label="Close" on:click=move |_| shell.close_dialog() />
+            <IconButton icon="close" label=t("Close") on:click=move |_| shell.close_dialog() />
         })
     };
     Effect::new(move || {

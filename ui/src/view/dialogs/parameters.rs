@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use web_sys::SubmitEvent;
 
 use crate::model::notation;
+use crate::model::words::t;
 use crate::state::{Editor, Runner, Values};
 use crate::view::widgets::prose;
 
@@ -15,7 +16,7 @@ pub fn parameters(offered: Values) -> AnyView {
     let mut declared = editor.document().root().get("parameters").clone();
     let lacks_run_date = editor.checked.read().unbound.iter().any(|name| name == Options::RUN_DATE);
     if lacks_run_date && declared.position(Options::RUN_DATE).is_none() {
-        let note = "The day that this run is for, such as 2024-03-01, or a time: 2024-03-01 02:00.";
+        let note = t("The day that this run is for, such as 2024-03-01, or a time: 2024-03-01 02:00.");
         declared.set(&[Options::RUN_DATE.into()], Value::object([("type", "date".into()), ("note", note.into())]));
     }
     let field = |(name, parameter): &(EcoString, Value)| {
@@ -66,11 +67,11 @@ pub fn parameters(offered: Values) -> AnyView {
     };
     view! {
         <form on:submit=submit>
-            <p>"These values hold for this run only. An empty box takes the value shown in grey."</p>
+            <p>{t("These values hold for this run only. An empty box takes the value shown in grey.")}</p>
             {fields}
             {move || faults.read().iter().map(fault).collect_view()}
             <div class="actions">
-                <button class="primary">"Run"</button>
+                <button class="primary">{t("Run")}</button>
             </div>
         </form>
     }

@@ -5,6 +5,7 @@ use web_sys::KeyboardEvent;
 
 use crate::browser::dom;
 use crate::model::insertion::Site;
+use crate::model::words::{say, t, tf};
 use crate::model::{graph, scene, search};
 use crate::state::{Editor, Selection, Shell, Stage};
 use crate::view::icon::icon;
@@ -24,12 +25,12 @@ pub fn add(site: Site) -> AnyView {
     let suitable =
         move |typed: &str| search::components(typed).into_iter().filter(move |it| site.read_value().suits(it));
     let find = move |typed: &str| {
-        suitable(typed).map(|it| Entry { kind: it.kind.into(), name: it.title.into(), about: it.help.into() }).collect()
+        suitable(typed).map(|it| Entry { kind: it.kind.into(), name: say(it.title), about: say(it.help) }).collect()
     };
     let add = move |entry: Entry| {
         suitable("").find(|it| it.kind == entry.kind).inspect(|component| stage.add(component, site.get_value()));
     };
-    picker("Type a component's name", Box::new(find), Box::new(add))
+    picker(t("Type a component's name"), Box::new(find), Box::new(add))
 }
 
 pub fn find() -> AnyView {
@@ -47,7 +48,7 @@ pub fn find() -> AnyView {
         editor.select(Selection::Node(entry.name.as_str().into()));
         stage.close_in_on(&entry.name);
     };
-    picker("Type a name, a column or any text", Box::new(find), Box::new(go))
+    picker(t("Type a name, a column or any text"), Box::new(find), Box::new(go))
 }
 
 type Find = Box<dyn Fn(&str) -> Vec<Entry> + Send + Sync>;
@@ -97,9 +98,9 @@ fn picker(hint: &'static str, find: Find, choose: Box<dyn Fn(Entry)>) -> AnyView
         .into_any()
     };
     let tally = move || match found.read().len() {
-        0 => "Nothing matches.".into(),
+        0 => t("Nothing matches.").into(),
         1..=LISTED => String::new(),
-        count => format!("The first {LISTED} of {count}."),
+        count => tf("The first {listed} of {count}.", &[&LISTED, &count]),
     };
     view! {
         <input
@@ -114,7 +115,7 @@ fn picker(hint: &'static str, find: Find, choose: Box<dyn Fn(Entry)>) -> AnyView
             on:input=input
             on:keydown=press
         />
-        <ul class="options" id="options" role="listbox" aria-label="Matches">
+        <ul class="options" id="options" role="listbox" aria-label=t("Matches")>
             {move || found.read().iter().take(LISTED).enumerate().map(option).collect_view()}
         </ul>
         <p class="help" role="status">

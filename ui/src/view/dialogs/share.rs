@@ -5,6 +5,7 @@ use leptos::task::spawn_local;
 
 use crate::browser::dom::select_all;
 use crate::browser::{address, files};
+use crate::model::words::t;
 use crate::state::Editor;
 
 pub fn share() -> AnyView {
@@ -12,11 +13,17 @@ pub fn share() -> AnyView {
     let verdict = RwSignal::new("");
     let copied = link.clone();
     spawn_local(async move {
-        verdict.try_set(if files::copy(&copied).await { "Copied to the clipboard." } else { "Copy it from the box." });
+        verdict.try_set(t(if files::copy(&copied).await {
+            "Copied to the clipboard."
+        } else {
+            "Copy it from the box."
+        }));
     });
     view! {
-        <p>"The link holds the whole workflow as it is now, with no data and no token. Opening it runs nothing."</p>
-        <input readonly aria-label="Link" prop:value=link on:focus=select_all />
+        <p>
+            {t("The link holds the whole workflow as it is now, with no data and no token. Opening it runs nothing.")}
+        </p>
+        <input readonly aria-label=t("Link") prop:value=link on:focus=select_all />
         <p class="help" role="status">
             {verdict}
         </p>

@@ -3,6 +3,7 @@
 use drover_compiler::Document;
 use leptos::prelude::*;
 
+use crate::model::words::t;
 use crate::state::{Library, Shell};
 
 pub fn unsaved(next: Document) -> AnyView {
@@ -17,12 +18,12 @@ pub fn unsaved(next: Document) -> AnyView {
         go_on();
     };
     view! {
-        <p>"The browser's storage is full or disabled, so opening another workflow would lose your changes."</p>
+        <p>{t("The browser's storage is full or disabled, so opening another workflow would lose your changes.")}</p>
         <div class="actions">
-            <button on:click=move |_| shell.close_dialog()>"Keep editing"</button>
-            <button on:click=move |_| go_on()>"Discard and open"</button>
+            <button on:click=move |_| shell.close_dialog()>{t("Keep editing")}</button>
+            <button on:click=move |_| go_on()>{t("Discard and open")}</button>
             <button class="primary" on:click=save>
-                "Save and open"
+                {t("Save and open")}
             </button>
         </div>
     }

@@ -8,7 +8,8 @@ use web_sys::{HtmlTextAreaElement, KeyboardEvent};
 
 use super::Slot;
 use crate::browser::dom;
-use crate::view::widgets::prose;
+use crate::model::words::t;
+use crate::view::widgets::told;
 
 #[derive(Clone, Copy)]
 pub struct Assistant {
@@ -116,7 +117,7 @@ impl Assistant {
         let option = move |(index, suggestion): (usize, &Suggestion)| {
             let detail = match (&suggestion.data_type, suggestion.kind) {
                 (Some(data_type), _) => data_type.to_string(),
-                (None, SuggestionKind::Input) => "input".into(),
+                (None, SuggestionKind::Input) => t("input").into(),
                 _ => String::new(),
             };
             let text = suggestion.text.to_string();
@@ -136,7 +137,7 @@ impl Assistant {
         };
         let list = move || {
             let options = self.offered.read().suggestions.iter().enumerate().map(option).collect_view();
-            view! { <ul role="listbox" id=self.list_id() aria-label="Suggestions" tabindex="-1">{options}</ul> }
+            view! { <ul role="listbox" id=self.list_id() aria-label=t("Suggestions") tabindex="-1">{options}</ul> }
         };
         let about = move || {
             let offered = self.offered.read();
@@ -159,9 +160,9 @@ impl Assistant {
 fn signature(Signature { function, argument }: Signature) -> AnyView {
     let usage = function.usage;
     view! {
-        <p role="note" aria-label="Signature">
+        <p role="note" aria-label=t("Signature")>
             <code>{&usage[..argument.start]}<strong>{&usage[argument.clone()]}</strong>{&usage[argument.end..]}</code>
-            {prose(function.help)}
+            {told(function.help)}
         </p>
     }
     .into_any()

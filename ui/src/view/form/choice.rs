@@ -9,6 +9,7 @@ use super::notes::notes;
 use super::{Slot, control, list};
 use crate::model::command::Command;
 use crate::model::graph::{self, Port, Wire};
+use crate::model::words::{t, tf};
 use crate::view::widgets::{IconButton, afresh, indexed};
 
 pub fn flag(slot: Slot) -> AnyView {
@@ -27,7 +28,7 @@ pub fn flag(slot: Slot) -> AnyView {
 
 pub fn word(slot: Slot, words: &'static [&'static str]) -> AnyView {
     let words = Memo::new(move |_| words.iter().map(ToString::to_string).collect());
-    select(slot, slot.label(), "default", words, move |word| slot.set(word.map(Value::from).unwrap_or_default()))
+    select(slot, slot.label(), t("default"), words, move |word| slot.set(word.map(Value::from).unwrap_or_default()))
 }
 
 /// What a choice shows for a value that is a list.
@@ -41,7 +42,7 @@ pub fn word_or(slot: Slot, words: &'static [&'static str], other: Shape) -> AnyV
         _ => slot.set(word.map(Value::from).unwrap_or_default()),
     };
     let below = move |is_list| if is_list { control(slot, other) } else { notes(slot, |_| true).into_any() };
-    (select(slot, slot.label(), "default", options, choose), afresh(move || is_list(slot), below)).into_any()
+    (select(slot, slot.label(), t("default"), options, choose), afresh(move || is_list(slot), below)).into_any()
 }
 
 fn is_list(slot: Slot) -> bool {
@@ -49,7 +50,7 @@ fn is_list(slot: Slot) -> bool {
 }
 
 pub fn node_name(slot: Slot) -> AnyView {
-    select(slot, slot.label(), "none", of_other_nodes(slot, |name, _| vec![name.to_string()]), move |name| {
+    select(slot, slot.label(), t("none"), of_other_nodes(slot, |name, _| vec![name.to_string()]), move |name| {
         slot.set(name.map(Value::from).unwrap_or_default())
     })
 }
@@ -67,9 +68,9 @@ pub fn inputs(slot: Slot) -> AnyView {
             Some(from) => editor.apply(Command::Connect(wire(from))),
             None => editor.apply(Command::Disconnect(wire(input.value.get().as_str().unwrap_or_default()))),
         };
-        let label = port_names.get(index).map_or_else(|| input.label(), |port| format!("The {port} input"));
-        let caption = port_names.get(index).map(|&port| view! { <span class="help">{port}</span> });
-        view! { <div class="input">{caption}{select(input, label, "none", sources, choose)}</div> }.into_any()
+        let label = port_names.get(index).map_or_else(|| input.label(), |port| tf("The {side} input", &[&t(port)]));
+        let caption = port_names.get(index).map(|&port| view! { <span class="help">{t(port)}</span> });
+        view! { <div class="input">{caption}{select(input, label, t("none"), sources, choose)}</div> }.into_any()
     };
     let swap = move |_| {
         // Aliases go by position, and must stay with their inputs.
@@ -85,7 +86,7 @@ pub fn inputs(slot: Slot) -> AnyView {
         <div class="inputs" id=slot.id()>
             {indexed(move || graph::port_count(&node()), port)}
             {(port_names.len() == 2)
-                .then(|| view! { <IconButton icon="swap" label="Swap left and right" on:click=swap /> })}
+                .then(|| view! { <IconButton icon="swap" label=t("Swap left and right") on:click=swap /> })}
         </div>
     }
     .into_any()
@@ -122,7 +123,11 @@ fn select(
             values.push(current.clone());
         }
         let option = |value: String| {
-            let text = if value.is_empty() { blank.into() } else { value.clone() };
+            let text = match value.as_str() {
+                "" => blank.into(),
+                LISTED => t(LISTED).into(),
+                _ => value.clone(),
+            };
             view! {
                 <option prop:selected=value == current value=value.clone()>
                     {text}

@@ -8,6 +8,7 @@ use super::notes::notes;
 use super::record::{labelled_fields, opens_when_used, unknown_controls, unknown_fields};
 use super::{Slot, control, output_name, paste};
 use crate::model::notation;
+use crate::model::words::{say, t, tf};
 use crate::view::icon::icon;
 use crate::view::widgets::{IconButton, afresh, indexed};
 
@@ -33,13 +34,13 @@ pub fn list(slot: Slot, item: Shape) -> AnyView {
             view! {
                 <IconButton
                     icon="up"
-                    label=format!("Move {} up", member.label())
+                    label=tf("Move {item} up", &[&member.label()])
                     attr:disabled=index == 0
                     on:click=raise
                 />
                 <IconButton
                     icon="close"
-                    label=format!("Remove {}", member.label())
+                    label=tf("Remove {item}", &[&member.label()])
                     on:click=move |_| slot.remove(index.into())
                 />
             }
@@ -53,9 +54,9 @@ pub fn list(slot: Slot, item: Shape) -> AnyView {
             {indexed(move || count.get(), item_row)}
             {notes(slot, move |key| !matches!(key, drover_compiler::Key::Index(index) if *index < count.get()))}
             <div class="list-actions">
-                <button class="quiet" aria-label=format!("Add to {}", slot.label()) on:click=add>
+                <button class="quiet" aria-label=tf("Add to {list}", &[&slot.label()]) on:click=add>
                     {icon("plus")}
-                    "Add"
+                    {t("Add")}
                 </button>
                 {paste::paste(slot, item)}
             </div>
@@ -104,8 +105,8 @@ fn headings(shape: Shape) -> Option<AnyView> {
 pub fn heading_cells(fields: &'static [Field]) -> Vec<AnyView> {
     let heading = |field: &Field| {
         view! {
-            <span class=cell_class(field) title=field.help>
-                {field.label}
+            <span class=cell_class(field) title=say(field.help)>
+                {say(field.label)}
             </span>
         }
         .into_any()
@@ -140,7 +141,7 @@ fn record_row(slot: Slot, fields: &'static [Field], actions: AnyView) -> AnyView
             {cells.into_iter().map(cell).collect_view()}
             <IconButton
                 icon="more"
-                label=format!("More options of {}", slot.label())
+                label=tf("More options of {item}", &[&slot.label()])
                 attr:disabled=rest.is_empty()
                 attr:aria-expanded=move || is_open.get().to_string()
                 on:click=move |_| is_open.update(|is_open| *is_open = !*is_open)

@@ -9,6 +9,7 @@ use super::list::{heading_cells, row};
 use super::notes::notes;
 use super::{NameBox, Slot};
 use crate::model::command::Command;
+use crate::model::words::{t, tf};
 use crate::view::widgets::IconButton;
 
 pub fn map(slot: Slot, entry: Shape) -> AnyView {
@@ -20,7 +21,7 @@ pub fn map(slot: Slot, entry: Shape) -> AnyView {
         Box::new(move |new: EcoString| {
             let entries = editor.document().root().at(&path).clone();
             if entries.position(&new).is_some() {
-                return Err(format!("There already is a `{new}`."));
+                return Err(tf("There already is a `{name}`.", &[&new]));
             }
             let is_parameter = path == Path::default().then("parameters");
             let moved = |old: &EcoString| {
@@ -45,7 +46,7 @@ pub fn map(slot: Slot, entry: Shape) -> AnyView {
             view! {
                 <IconButton
                     icon="close"
-                    label=format!("Remove {}", member.label())
+                    label=tf("Remove {item}", &[&member.label()])
                     on:click=move |_| slot.remove(removed.get_value())
                 />
             }
@@ -53,7 +54,7 @@ pub fn map(slot: Slot, entry: Shape) -> AnyView {
         };
         view! {
             <div class="entry">
-                <NameBox name=key.clone() label=format!("Name of {key}") rename=name_entry(Some(key.clone())) />
+                <NameBox name=key.clone() label=tf("Name of {item}", &[&key]) rename=name_entry(Some(key.clone())) />
                 {row(member, entry, remove)}
             </div>
         }
@@ -61,7 +62,7 @@ pub fn map(slot: Slot, entry: Shape) -> AnyView {
     let headings = move || match entry {
         Shape::Record(fields) if !keys.read().is_empty() => Some(view! {
             <div class="entry" aria-hidden="true">
-                <span class="headings">"Name"</span>
+                <span class="headings">{t("Name")}</span>
                 <div class="cells headings">{heading_cells(fields)}</div>
             </div>
         }),
@@ -72,7 +73,7 @@ pub fn map(slot: Slot, entry: Shape) -> AnyView {
             {headings}
             <For each=move || keys.get() key=Clone::clone children=entry_row />
             {notes(slot, move |key| !matches!(key, Key::Field(name) if keys.read().contains(name)))}
-            <NameBox name=EcoString::new() label=format!("Add to {}", slot.label()) rename=add />
+            <NameBox name=EcoString::new() label=tf("Add to {list}", &[&slot.label()]) rename=add />
         </div>
     }
     .into_any()

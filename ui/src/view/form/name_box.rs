@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use web_sys::{Event, EventTarget, FocusEvent, HtmlInputElement, KeyboardEvent};
 
 use crate::browser::dom;
+use crate::model::words::t;
 use crate::state::Shell;
 
 /// Makes the change, or says why it cannot be made.
@@ -42,7 +43,7 @@ pub fn NameBox(name: EcoString, label: String, rename: Rename) -> impl IntoView 
         <input
             class="name-box scratch"
             aria-label=label
-            placeholder=name.is_empty().then_some("Type a new name, then Enter")
+            placeholder=name.is_empty().then_some(t("Type a new name, then Enter"))
             spellcheck="false"
             autocomplete="off"
             value=name.to_string()

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use super::{NameBox, Slot};
 use crate::model::command::Command;
 use crate::model::graph;
+use crate::model::words::tf;
 use crate::view::widgets::afresh;
 
 fn node_of(slot: Slot) -> Value {
@@ -43,7 +44,7 @@ pub fn output_name(slot: Slot, index: usize) -> AnyView {
         let rename = move |new: EcoString| {
             graph::check_name(&new)?;
             if is_taken(&node_of(slot), &new) && !new.eq_ignore_ascii_case(&old) {
-                return Err(format!("Another output is called `{new}`."));
+                return Err(tf("Another output is called `{name}`.", &[&new]));
             }
             slot.editor.apply(Command::RenameOutput { node: slot.node().unwrap_or_default(), index, new });
             Ok(())

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::Slot;
 use crate::model::column_list;
-use crate::view::widgets::counted;
+use crate::model::words::{counted, t, tf};
 
 /// Only lists of declared or output columns get one.
 pub fn paste(slot: Slot, item: Shape) -> Option<AnyView> {
@@ -37,14 +37,14 @@ pub fn paste(slot: Slot, item: Shape) -> Option<AnyView> {
                     class="scratch"
                     rows="3"
                     spellcheck="false"
-                    aria-label="Columns to add"
-                    placeholder=hint
+                    aria-label=t("Columns to add")
+                    placeholder=t(hint)
                     on:input=move |event| pasted.set(Some(read(&event_target_value(&event))))
                 ></textarea>
                 <button class="primary" disabled=move || count() == 0 on:click=add>
-                    {move || format!("Add {}", counted(count(), "column"))}
+                    {move || tf("Add {columns}", &[&counted(&count(), "{count} column")])}
                 </button>
-                <button on:click=move |_| pasted.set(None)>"Cancel"</button>
+                <button on:click=move |_| pasted.set(None)>{t("Cancel")}</button>
             </div>
         }
         .into_any()
@@ -52,7 +52,7 @@ pub fn paste(slot: Slot, item: Shape) -> Option<AnyView> {
     let opener = move || {
         view! {
             <button class="quiet" on:click=move |_| pasted.set(Some(Vec::new()))>
-                "Paste many…"
+                {t("Paste many…")}
             </button>
         }
         .into_any()

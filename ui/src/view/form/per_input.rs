@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::notes::notes;
 use super::{Slot, control};
 use crate::model::graph;
+use crate::model::words::t;
 use crate::view::widgets::indexed;
 
 pub fn per_input(slot: Slot, shape: Shape) -> AnyView {
@@ -16,7 +17,7 @@ pub fn per_input(slot: Slot, shape: Shape) -> AnyView {
     let blank = if let Shape::Flag = shape { false.into() } else { Value::list([]) };
     let entry = move |index: usize| {
         let entry = slot.item_among_blanks(index, blank.clone());
-        let name = move || inputs.read().items().get(index).and_then(Value::as_str).unwrap_or("No input").to_owned();
+        let name = move || inputs.read().items().get(index).and_then(Value::as_str).unwrap_or(t("No input")).to_owned();
         view! {
             <div class="field" class:flag=matches!(shape, Shape::Flag)>
                 <label for=entry.id()>{name}</label>
@@ -25,7 +26,7 @@ pub fn per_input(slot: Slot, shape: Shape) -> AnyView {
         }
         .into_any()
     };
-    let hint = || view! { <p class="help">"Wire the inputs first."</p> };
+    let hint = || view! { <p class="help">{t("Wire the inputs first.")}</p> };
     view! {
         <div class="record" id=slot.id()>
             {move || (count.get() == 0).then(hint)}

@@ -10,10 +10,11 @@ use super::Slot;
 use super::text_box::text_box;
 use crate::browser::gateway;
 use crate::model::graph;
+use crate::model::words::{counted, t, tf};
 use crate::state::{Builder, Shell, Uploads};
 use crate::view::build;
 use crate::view::icon::icon;
-use crate::view::widgets::{counted, file_button, file_label};
+use crate::view::widgets::{file_button, file_label};
 
 /// The files, each of which opens the code editor.
 pub fn sources(slot: Slot) -> AnyView {
@@ -33,7 +34,7 @@ pub fn sources(slot: Slot) -> AnyView {
             <button class="quiet" on:click=move |_| shell.source.set(Some(name.clone()))>
                 <code>{name.to_string()}</code>
                 <span class="help" class:error={errors > 0}>
-                    {if errors > 0 { counted(errors, "error") } else { counted(lines, "line") }}
+                    {if errors > 0 { counted(&errors, "{count} error") } else { counted(&lines, "{count} line") }}
                 </span>
             </button>
         }
@@ -43,10 +44,10 @@ pub fn sources(slot: Slot) -> AnyView {
         view! {
             <div class="buttons">
                 <button on:click=move |_| shell.source.set(Some(EcoString::new()))>
-                    {icon("mapReduceJava")}"Edit the code"
+                    {icon("mapReduceJava")}{t("Edit the code")}
                 </button>
                 {build::button()}
-                {build::standing(node.clone(), "It compiles.")}
+                {build::standing(node.clone(), t("It compiles."))}
             </div>
         }
     };
@@ -83,7 +84,7 @@ pub fn jar(slot: Slot) -> AnyView {
     view! {
         <div class="cells">
             <div class="cell">{text_box(slot, Shape::Text)}</div>
-            {file_button("Upload…", format!("Upload {}", slot.label()), ".jar", Box::new(choose))}
+            {file_button(t("Upload…"), tf("Upload {item}", &[&slot.label()]), ".jar", Box::new(choose))}
         </div>
         {chosen}
     }
@@ -110,15 +111,15 @@ pub fn main_class(slot: Slot) -> AnyView {
     };
     view! {
         {text_box(slot, Shape::Text)}
-        <div class="sources" role="group" aria-label="Classes in the jar">
+        <div class="sources" role="group" aria-label=t("Classes in the jar")>
             {move || classes.get().into_iter().map(entry).collect_view()}
         </div>
         <div class="buttons">
-            <button title="Look into the jar on the gateway (Ctrl+B)" on:click=move |_| builder.start()>
+            <button title=t("Look into the jar on the gateway (Ctrl+B)") on:click=move |_| builder.start()>
                 {icon("search")}
-                "List main classes"
+                {t("List main classes")}
             </button>
-            {build::standing(node, "It is ready to run.")}
+            {build::standing(node, t("It is ready to run."))}
         </div>
     }
     .into_any()

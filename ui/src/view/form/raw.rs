@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::Slot;
 use crate::model::command::Command;
+use crate::model::words::{say, tf};
 use crate::state::Shell;
 use crate::view::widgets::IconButton;
 
@@ -12,10 +13,12 @@ pub fn raw(slot: Slot) -> AnyView {
     let (editor, shell, path) = (slot.editor, expect_context::<Shell>(), slot.path());
     let change = move |event| match serde_json::from_str::<Value>(&event_target_value(&event)) {
         Ok(value) => editor.apply(Command::Set(path.clone(), value)),
-        Err(cause) => shell.complain(format!("That is not JSON, so the value stays as it was: {cause}.")),
+        Err(cause) => {
+            shell.complain(tf("That is not JSON, so the value stays as it was: {cause}.", &[&say(&cause.to_string())]))
+        }
     };
     let remove = move || {
-        let label = format!("Remove {}", slot.label());
+        let label = tf("Remove {item}", &[&slot.label()]);
         view! { <IconButton icon="close" label on:click=move |_| slot.set(Value::Null) /> }
     };
     view! {
@@ -25,7 +28,7 @@ pub fn raw(slot: Slot) -> AnyView {
                 id=slot.id()
                 rows="2"
                 spellcheck="false"
-                aria-label=format!("{} as JSON", slot.label())
+                aria-label=tf("{item} as JSON", &[&slot.label()])
                 aria-invalid=move || slot.invalid()
                 prop:value=move || serde_json::to_string(&*slot.value.read()).unwrap_or_default()
                 on:change=change

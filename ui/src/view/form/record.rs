@@ -7,7 +7,8 @@ use leptos::prelude::*;
 
 use super::notes::notes;
 use super::{Slot, control};
-use crate::view::widgets::prose;
+use crate::model::words::{say, tf};
+use crate::view::widgets::told;
 
 /// `elsewhere` names the fields that are known, but may be missing from `fields`.
 pub fn record(slot: Slot, fields: Vec<&'static Field>, elsewhere: &'static [&'static str]) -> AnyView {
@@ -25,7 +26,7 @@ pub fn record(slot: Slot, fields: Vec<&'static Field>, elsewhere: &'static [&'st
         };
         view! {
             <details prop:open=is_open on:toggle=toggle>
-                <summary>{format!("More {} options", slot.label().to_lowercase()).replace("  ", " ")}</summary>
+                <summary>{tf("More {record} options", &[&slot.label().to_lowercase()]).replace("  ", " ")}</summary>
                 <div class="record">{labelled_fields(slot, &rare)}</div>
             </details>
         }
@@ -65,7 +66,7 @@ pub fn unknown_controls(slot: Slot, names: Memo<Vec<EcoString>>) -> AnyView {
 }
 
 pub fn labelled_fields(slot: Slot, fields: &[&'static Field]) -> Vec<AnyView> {
-    fields.iter().map(|field| labelled(slot.field(field), field.label.into(), field.shape, field.help)).collect()
+    fields.iter().map(|field| labelled(slot.field(field), say(field.label), field.shape, field.help)).collect()
 }
 
 fn labelled(slot: Slot, label: String, shape: Shape, help: &'static str) -> AnyView {
@@ -77,10 +78,10 @@ fn labelled(slot: Slot, label: String, shape: Shape, help: &'static str) -> AnyV
     let is_group = matches!(shape, Shape::List(_) | Shape::PerInput(_) | Shape::Record(_) | Shape::Map(_));
     view! {
         <div class=class role=is_group.then_some("group") aria-label=is_group.then(|| slot.label())>
-            <label for=slot.id() title=help>
+            <label for=slot.id() title=say(help)>
                 {label}
             </label>
-            <p class="help">{prose(help)}</p>
+            <p class="help">{told(help)}</p>
             {control(slot, shape)}
         </div>
     }

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 
 use crate::browser::dom::field_id;
 use crate::model::command::Command;
+use crate::model::words::say;
 use crate::state::Editor;
 
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ impl Slot {
     }
 
     pub fn field(self, field: &Field) -> Self {
-        self.named_field(field.name, field.label)
+        self.named_field(field.name, &say(field.label))
     }
 
     pub fn named_field(self, name: &str, label: &str) -> Self {

@@ -11,6 +11,7 @@ use web_sys::{Event, InputEvent, KeyboardEvent};
 use super::Slot;
 use super::assistant::Assistant;
 use crate::model::command::Command;
+use crate::model::words::tf;
 use crate::model::{marking, notation};
 use crate::state::Shell;
 use crate::view::widgets::severity_name;
@@ -97,7 +98,7 @@ pub fn text_box(slot: Slot, shape: Shape) -> AnyView {
 fn begin_rename(slot: Slot, shell: Shell) -> Option<ColumnRename> {
     let rename = ColumnRename::of(&slot.editor.logic.read_untracked(), &slot.path())?;
     if let Some(join) = rename.joins.first() {
-        shell.inform(format!("`{join}` gave this column and its namesake as one. Under two names it gives both."));
+        shell.inform(tf("`{join}` gave this column and its namesake as one. Under two names it gives both.", &[join]));
     }
     Some(rename)
 }

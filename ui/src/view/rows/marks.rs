@@ -5,19 +5,21 @@ use leptos::prelude::*;
 use crate::model::answers::{Reason, Stop, grouped};
 use crate::model::geometry::Point;
 use crate::model::graph::{Outlet, Port, Wire};
+use crate::model::words::{counted, say, t};
 use crate::state::{Preview, Stage};
-use crate::view::widgets::counted;
 
 /// An output's number of rows. Only the node where a cause lies says why there is none.
 pub fn row_count(outlet: Outlet) -> AnyView {
     let counts = expect_context::<Preview>().counts;
     let mark = Memo::new(move |_| match counts.read().get(&outlet)? {
-        Ok(count) => Some((counted(grouped(count.rows), "row") + if count.is_cut { ", cut" } else { "" }, "tally")),
+        Ok(count) => {
+            Some((counted(&grouped(count.rows), "{count} row") + if count.is_cut { t(", cut") } else { "" }, "tally"))
+        }
         Err(Stop { node, .. }) if *node != *outlet.node => None,
         Err(Stop { reason, .. }) => match reason {
-            Reason::Fails => Some(("Fails on these rows".into(), "tally error")),
-            Reason::NoSample => Some(("No sample".into(), "tally none")),
-            Reason::Beyond => Some(("No preview".into(), "tally none")),
+            Reason::Fails => Some((t("Fails on these rows").into(), "tally error")),
+            Reason::NoSample => Some((t("No sample").into(), "tally none")),
+            Reason::Beyond => Some((t("No preview").into(), "tally none")),
             Reason::Broken => None,
         },
     });
@@ -40,7 +42,7 @@ pub fn join_mark(wire: &Wire) -> Option<AnyView> {
         let line = |(index, text): (usize, String)| view! { <text x=x y=top + 11.0 * index as f64>{text}</text> };
         Some(view! {
             <g class="change" class:warning=change.note.is_warning>
-                <title>{change.note.text.replace('`', "")}</title>
+                <title>{say(&change.note.text).replace('`', "")}</title>
                 {figures.into_iter().enumerate().map(line).collect_view()}
             </g>
         })

@@ -8,10 +8,11 @@ use ecow::EcoString;
 use leptos::prelude::*;
 
 use super::icon::icon;
-use super::widgets::prose;
+use super::widgets::told;
 use crate::model::answers::{Note, Reason, Stop};
 use crate::model::graph::{self, Outlet};
 use crate::model::samples::takes_sample;
+use crate::model::words::{say, t, tf};
 use crate::state::{Editor, Preview, Selection};
 pub use marks::{join_mark, row_count};
 use sample::choose_button;
@@ -23,15 +24,15 @@ pub fn RowsPanel() -> impl IntoView {
     let opened = table::Opened::new(None);
     let content = move || match (preview.is_on.get(), preview.outlet.get(), &*preview.table.read()) {
         (false, ..) => invitation(editor),
-        (_, None, _) => placeholder("Select a node or a wire that gives rows."),
+        (_, None, _) => placeholder(t("Select a node or a wire that gives rows.")),
         (_, Some(outlet), Some((of, outcome))) if outlet == *of => match outcome {
             Ok(rows) => table::table(&outlet, rows, opened),
             Err(stop) => stopped(editor, stop),
         },
-        _ => placeholder("Computing the rows…"),
+        _ => placeholder(t("Computing the rows…")),
     };
     view! {
-        <div class="rows" role="tabpanel" aria-label="Rows" aria-busy=move || preview.is_stale.get().to_string()>
+        <div class="rows" role="tabpanel" aria-label=t("Rows") aria-busy=move || preview.is_stale.get().to_string()>
             {content}
         </div>
     }
@@ -60,7 +61,7 @@ pub fn RowsActions() -> impl IntoView {
     };
     move || {
         let buttons = outlets.get()?.into_iter().map(button).collect_view();
-        Some(view! { <div class="outlets" role="group" aria-label="Output">{buttons}</div> })
+        Some(view! { <div class="outlets" role="group" aria-label=t("Output")>{buttons}</div> })
     }
 }
 
@@ -72,12 +73,12 @@ fn invitation(editor: Editor) -> AnyView {
     let node = editor.selected_node().filter(|name| takes_sample(graph::node(&editor.logic.read(), name)));
     view! {
         <div class="invitation">
-            <h2>"See each node's rows, with no cluster"</h2>
+            <h2>{t("See each node's rows, with no cluster")}</h2>
             <p>
-                "Drop a file on a Read to make it the sample. For a new Read, drop it on the canvas, "
-                "or paste cells from a spreadsheet. Samples stay in this browser."
+                {t("Drop a file on a Read to make it the sample. For a new Read, drop it on the canvas, \
+                    or paste cells from a spreadsheet. Samples stay in this browser.")}
             </p>
-            {choose_button(node, "Choose a file of rows…")}
+            {choose_button(node, t("Choose a file of rows…"))}
         </div>
     }
     .into_any()
@@ -95,7 +96,7 @@ fn stopped(editor: Editor, Stop { reason, node, message }: &Stop) -> AnyView {
         }
         _ => "",
     };
-    let button = wants_sample.then(|| choose_button(Some(name.clone()), "Choose a file of rows…"));
+    let button = wants_sample.then(|| choose_button(Some(name.clone()), t("Choose a file of rows…")));
     let is_failure = *reason == Reason::Fails;
     view! {
         <div class="message" class:error=is_failure role="status">
@@ -104,8 +105,8 @@ fn stopped(editor: Editor, Stop { reason, node, message }: &Stop) -> AnyView {
                 <button class="link" on:click=move |_| editor.select(Selection::Node(name.clone()))>
                     {node.clone()}
                 </button>
-                {format!(": {}. ", message.trim_end_matches('.'))}
-                <span class="advice">{advice}</span>
+                {tf(": {message}. ", &[&say(message).trim_end_matches(['.', '。'])])}
+                <span class="advice">{t(advice)}</span>
             </p>
             {button}
         </div>
@@ -117,7 +118,7 @@ fn note(note: &Note) -> AnyView {
     view! {
         <li class="message" class:warning=note.is_warning>
             {note.is_warning.then(|| icon("warning"))}
-            <p>{prose(&note.text)}</p>
+            <p>{told(&note.text)}</p>
         </li>
     }
     .into_any()

@@ -13,8 +13,9 @@ use crate::model::answers::Note;
 use crate::model::geometry::Point;
 use crate::model::graph;
 use crate::model::samples::{is_table, reads_example_data, takes_sample};
+use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Library, Samples, Stage};
-use crate::view::widgets::{IconButton, counted, prose};
+use crate::view::widgets::{IconButton, prose};
 
 /// Where on the screen a Read goes that no pointer has placed.
 const CORNER: Point = Point::new(110.0, 56.0);
@@ -34,8 +35,10 @@ pub fn Dropping() -> impl IntoView {
     window_event_listener(ev::dragover, move |event| {
         if files(&event).is_some() {
             event.prevent_default();
-            let new = || "Drop rows to get a Read, or a workflow to open it".into();
-            hint.set(Some(target(&event).map_or_else(new, |name| format!("Drop to make it the sample of `{name}`"))));
+            let new = || t("Drop rows to get a Read, or a workflow to open it").into();
+            hint.set(Some(
+                target(&event).map_or_else(new, |name| tf("Drop to make it the sample of `{name}`", &[&name])),
+            ));
         }
     });
     window_event_listener(ev::dragleave, move |_| hint.set(None));
@@ -86,32 +89,32 @@ pub fn sample_field(name: &EcoString) -> Option<AnyView> {
     if !takes_sample(graph::node(&editor.logic.read_untracked(), name)) {
         return None;
     }
-    let (button, name) = (choose_button(Some(name.clone()), "Choose a sample…"), StoredValue::new(name.clone()));
+    let (button, name) = (choose_button(Some(name.clone()), t("Choose a sample…")), StoredValue::new(name.clone()));
     let sample = Memo::new(move |_| samples.by_node.read().get(&*name.read_value()).cloned().unwrap_or_default());
     let has_files = move || sample.read().key.is_some();
     let label = move || match has_files() {
         true => sample.get().label,
-        false if reads_example_data(graph::node(&editor.logic.read(), &name.read_value())) => "Example data".into(),
-        false => "No sample".into(),
+        false if reads_example_data(graph::node(&editor.logic.read(), &name.read_value())) => t("Example data").into(),
+        false => t("No sample").into(),
     };
     let remove = move || {
         let remove = move |_| samples.remove(&name.read_value());
-        view! { <IconButton icon="trash" label="Remove the sample" on:click=remove /> }
+        view! { <IconButton icon="trash" label=t("Remove the sample") on:click=remove /> }
     };
     let findings = move || {
         let notes: Vec<Note> = Some(sample.get().notes).filter(|notes| !notes.is_empty())?;
         Some(view! {
             <details open=notes.iter().any(|it| it.is_warning)>
-                <summary>{counted(notes.len(), "note")}" on the file"</summary>
+                <summary>{tf("{notes} on the file", &[&counted(&notes.len(), "{count} note")])}</summary>
                 <ul class="remarks">{notes.iter().map(note).collect_view()}</ul>
                 <button class="link" on:click=move |_| samples.dismiss_notes(&name.read_value())>
-                    "Dismiss the notes"
+                    {t("Dismiss the notes")}
                 </button>
             </details>
         })
     };
     let field = view! {
-        <div class="sample" role="group" aria-label="Sample">
+        <div class="sample" role="group" aria-label=t("Sample")>
             <div>
                 <span class:help=move || !has_files() title=label>{label}</span>
                 {button}

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 
 use super::note;
 use crate::browser::dom;
-use crate::model::answers::{Column, Profile, Table, grouped};
+use crate::model::answers::{Column, Profile, Range, Table, grouped};
 use crate::model::graph::Outlet;
-use crate::view::widgets::{IconButton, counted};
+use crate::model::words::{counted, t, tf};
+use crate::view::widgets::IconButton;
 
 /// The name of the column whose profile is open.
 pub type Opened = RwSignal<Option<String>>;
@@ -16,7 +17,7 @@ pub fn table(outlet: &Outlet, table: &Table, opened: Opened) -> AnyView {
     let open = move || opened.get().and_then(|name| columns.iter().find(|column| column.name == name).cloned());
     let row = |row: &Vec<Option<String>>| view! { <tr>{row.iter().zip(&table.columns).map(cell).collect_view()}</tr> };
     view! {
-        <div class="sheet" tabindex="0" role="group" aria-label=format!("Rows of {outlet}")>
+        <div class="sheet" tabindex="0" role="group" aria-label=tf("Rows of {output}", &[outlet])>
             <p class="extent" role="status">
                 <strong>{outlet.to_string()}</strong>
                 {extent(table)}
@@ -36,12 +37,12 @@ pub fn table(outlet: &Outlet, table: &Table, opened: Opened) -> AnyView {
 
 fn extent(Table { count, is_sampled, rows, .. }: &Table) -> String {
     let source = match (count.is_cut, is_sampled) {
-        (true, _) => " from a part of the input",
-        (false, true) => " from the sample",
+        (true, _) => t(" from a part of the input"),
+        (false, true) => t(" from the sample"),
         (false, false) => "",
     };
-    let shown = if rows.len() < count.rows { format!(", the first {} shown", rows.len()) } else { String::new() };
-    format!(" {}{source}{shown}", counted(grouped(count.rows), "row"))
+    let shown = if rows.len() < count.rows { tf(", the first {count} shown", &[&rows.len()]) } else { String::new() };
+    format!(" {}{source}{shown}", counted(&grouped(count.rows), "{count} row"))
 }
 
 fn cell((value, column): (&Option<String>, &Column)) -> AnyView {
@@ -67,8 +68,8 @@ fn heading(column: &Column, opened: Opened) -> AnyView {
                 <path d=bars />
             </svg>
             <span class="help">
-                {format!("{} distinct", grouped(profile.distinct))}
-                {(profile.nulls > 0).then(|| view! { " · "<b>{format!("{} null", grouped(profile.nulls))}</b> })}
+                {tf("{count} distinct", &[&grouped(profile.distinct)])}
+                {(profile.nulls > 0).then(|| view! { " · "<b>{tf("{count} null", &[&grouped(profile.nulls)])}</b> })}
             </span>
         }
     };
@@ -76,7 +77,7 @@ fn heading(column: &Column, opened: Opened) -> AnyView {
         <th scope="col" class:numeric=column.is_numeric>
             <button
                 class="quiet"
-                title="Show the column's profile"
+                title=t("Show the column's profile")
                 disabled=column.profile.is_none()
                 aria-expanded=move || (opened.get() == own).to_string()
                 on:click=toggle
@@ -99,9 +100,14 @@ fn shares(profile: &Profile) -> impl Iterator<Item = f64> {
     profile.bars.iter().map(move |&(_, rows)| rows as f64 / most as f64)
 }
 
+fn range([first, last]: &Range) -> String {
+    if first == last { first.clone() } else { tf("{first} to {last}", &[first, last]) }
+}
+
 fn details(column: Column, opened: Opened) -> Option<AnyView> {
     let profile = column.profile?;
-    let bar = |((values, rows), share): (&(String, usize), f64)| {
+    let bar = |((values, rows), share): (&(Range, usize), f64)| {
+        let values = range(values);
         view! {
             <li style=("--share", format!("{:.1}%", share * 100.0)) title=values.clone()>
                 <span>{values.clone()}</span>
@@ -114,15 +120,15 @@ fn details(column: Column, opened: Opened) -> Option<AnyView> {
         dom::focus_first(".sheet [aria-expanded=true]");
         opened.set(None);
     };
-    let figures = format!("{} null, {} distinct", grouped(profile.nulls), grouped(profile.distinct));
+    let figures = tf("{nulls} null, {distinct} distinct", &[&grouped(profile.nulls), &grouped(profile.distinct)]);
     let details = view! {
-        <section class="profile" tabindex="0" aria-label=format!("Profile of {}", column.name)>
+        <section class="profile" tabindex="0" aria-label=tf("Profile of {column}", &[&column.name])>
             <header>
                 <h3>{column.name.clone()}</h3>
-                <IconButton icon="close" label="Close the profile" on:click=close />
+                <IconButton icon="close" label=t("Close the profile") on:click=close />
             </header>
             <p class="help">{figures}</p>
-            <p class="help">{profile.range.clone()}</p>
+            <p class="help">{profile.range.as_ref().map(range)}</p>
             <ul>{profile.bars.iter().zip(shares(&profile)).map(bar).collect_view()}</ul>
         </section>
     };

@@ -7,9 +7,10 @@ use drover_protocol::{Outcome, Role, StepState};
 use leptos::prelude::*;
 
 use super::icon::icon;
-use super::widgets::{counted, indexed, prose};
+use super::widgets::{indexed, prose};
 use crate::browser::gateway::Fault;
 use crate::model::run::{Run, Table, Warning};
+use crate::model::words::{counted, say, t, tf};
 use crate::state::{Editor, Phase, Runner, Selection};
 
 #[component]
@@ -17,15 +18,15 @@ pub fn RunPanel() -> impl IntoView {
     let (editor, runner) = (expect_context::<Editor>(), expect_context::<Runner>());
     let run = runner.errand.run;
     let is_foreign = Memo::new(move |_| !run.read().steps.is_empty() && !runner.errand.is_of_open_workflow());
-    let foreign = || view! { <p class="help">"This run belongs to a workflow that was open before."</p> };
+    let foreign = || view! { <p class="help">{t("This run belongs to a workflow that was open before.")}</p> };
     let warnings = Memo::new(move |_| run.read().warnings.clone());
     let tables = Memo::new(move |_| run.read().tables.clone());
     let warning = move |Warning { node, message }| {
         view! { <p class="message warning">{icon("warning")}<span>{node_link(editor, node)}{message}</span></p> }
     };
     view! {
-        <div class="run" role="tabpanel" aria-label="Run">
-            <ol class="steps" aria-label="Steps">
+        <div class="run" role="tabpanel" aria-label=t("Run")>
+            <ol class="steps" aria-label=t("Steps")>
                 {indexed(move || run.read().steps.len(), move |index| steps::step(run, index))}
             </ol>
             <div class="results" tabindex="0">
@@ -50,7 +51,7 @@ pub fn state_icon(state: Option<StepState>) -> AnyView {
         Some(StepState::Skipped) => ("minus", "skipped"),
     };
     view! {
-        <span class=format!("state {word}") role="img" aria-label=word title=word>
+        <span class=format!("state {word}") role="img" aria-label=t(word) title=t(word)>
             {icon(picture)}
         </span>
     }
@@ -70,18 +71,22 @@ impl Headline {
     fn new(phase: &Phase, run: &Run, cancelling: bool) -> Self {
         use StepState::{Cancelled, Failed, Running, Succeeded};
         let (state, text) = match (phase, &run.outcome) {
-            (Phase::Starting, _) => (Some(Running), run.waiting.clone().unwrap_or_else(|| "Starting…".into())),
-            (Phase::NotStarted(reason), _) => (Some(Failed), reason.clone()),
-            (Phase::Reconnecting, _) => (Some(Running), "The connection dropped. Reconnecting…".into()),
-            (Phase::Lost(fault), _) => {
-                (Some(Failed), format!("Lost track of the job, which may still be running. {fault}"))
+            (Phase::Starting, _) => {
+                (Some(Running), run.waiting.as_deref().map(say).unwrap_or_else(|| t("Starting…").into()))
             }
-            (_, Some(Outcome::Succeeded)) => (Some(Succeeded), "The run succeeded.".into()),
-            (_, Some(Outcome::Cancelled)) => (Some(Cancelled), "The run was cancelled.".into()),
+            (Phase::NotStarted(reason), _) => (Some(Failed), reason.clone()),
+            (Phase::Reconnecting, _) => (Some(Running), t("The connection dropped. Reconnecting…").into()),
+            (Phase::Lost(fault), _) => {
+                (Some(Failed), tf("Lost track of the job, which may still be running. {fault}", &[fault]))
+            }
+            (_, Some(Outcome::Succeeded)) => (Some(Succeeded), t("The run succeeded.").into()),
+            (_, Some(Outcome::Cancelled)) => (Some(Cancelled), t("The run was cancelled.").into()),
             (_, Some(Outcome::Failed(failure))) => (Some(Failed), failure.message.clone()),
-            (Phase::Following, None) if cancelling => (Some(Running), "Cancelling…".into()),
-            (Phase::Following, None) => (Some(Running), run.waiting.clone().unwrap_or_else(|| "Running…".into())),
-            (Phase::Idle, None) => (None, "Press Run to see each step, and the first rows of each store.".into()),
+            (Phase::Following, None) if cancelling => (Some(Running), t("Cancelling…").into()),
+            (Phase::Following, None) => {
+                (Some(Running), run.waiting.as_deref().map(say).unwrap_or_else(|| t("Running…").into()))
+            }
+            (Phase::Idle, None) => (None, t("Press Run to see each step, and the first rows of each store.").into()),
         };
         let failure = run.failure().filter(|_| state == Some(Failed));
         let (node, detail) = failure.map(|failure| (failure.node.clone(), failure.detail.clone())).unwrap_or_default();
@@ -93,8 +98,8 @@ impl Headline {
 fn publication(run: &Run) -> Option<String> {
     run.outcome.as_ref().filter(|_| run.steps.iter().any(|step| step.role == Role::Publish))?;
     Some(match run.published.as_slice() {
-        [] => "No store was published.".into(),
-        names => format!("Published: {}.", names.join(", ")),
+        [] => t("No store was published.").into(),
+        names => tf("Published: {stores}.", &[&names.join(", ")]),
     })
 }
 
@@ -106,11 +111,11 @@ fn Standing() -> impl IntoView {
     });
     let published = Memo::new(move |_| publication(&runner.errand.run.read()));
     let can_retry = Memo::new(move |_| *runner.errand.phase.read() == Phase::Lost(Fault::Unreachable));
-    let retry = move || view! { <button on:click=move |_| runner.follow()>"Reconnect"</button> };
+    let retry = move || view! { <button on:click=move |_| runner.follow()>{t("Reconnect")}</button> };
     let detail = |text: String| {
         view! {
             <details>
-                <summary>"What the engine said"</summary>
+                <summary>{t("What the engine said")}</summary>
                 <pre>{text}</pre>
             </details>
         }
@@ -170,7 +175,7 @@ fn table(table: &Table) -> AnyView {
             <caption>
                 <strong>{table.node.clone()}</strong>
                 " "
-                <span class="help">{counted(table.rows.len(), "row")}" shown"</span>
+                <span class="help">{tf("{rows} shown", &[&counted(&table.rows.len(), "{count} row")])}</span>
             </caption>
             <thead>
                 <tr>{table.columns.iter().zip(&numeric).map(heading).collect_view()}</tr>

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::node_link;
 use crate::model::run::{Report, Step, TaskLog};
+use crate::model::words::{say, t};
 use crate::state::{Builder, Editor, Runner};
 use crate::view::build;
 use crate::view::widgets::indexed;
@@ -37,8 +38,8 @@ pub fn Programs() -> impl IntoView {
 
 fn task_log(editor: Editor, TaskLog { node, task, text }: TaskLog) -> AnyView {
     view! {
-        <section aria-label="Failed task">
-            <p>{node_link(editor, node)}"the log of the failed task "<code>{task}</code></p>
+        <section aria-label=t("Failed task")>
+            <p>{node_link(editor, node)}{t("the log of the failed task")}" "<code>{task}</code></p>
             <pre tabindex="0">{text}</pre>
         </section>
     }
@@ -48,11 +49,11 @@ fn task_log(editor: Editor, TaskLog { node, task, text }: TaskLog) -> AnyView {
 fn report(editor: Editor, Report { node, tasks, job }: Report) -> AnyView {
     let (notable, others): (Vec<_>, Vec<_>) = job.counters.into_iter().partition(Counter::is_notable);
     view! {
-        <section aria-label="MapReduce job">
-            <p>{node_link(editor, node)}{tasks}" "<span class="help" title=job.name>{job.id}</span></p>
+        <section aria-label=t("MapReduce job")>
+            <p>{node_link(editor, node)}{say(&tasks)}" "<span class="help" title=job.name>{job.id}</span></p>
             {counters(&notable)}
             <details>
-                <summary class="help">"Other counters"</summary>
+                <summary class="help">{t("Other counters")}</summary>
                 {counters(&others)}
             </details>
         </section>

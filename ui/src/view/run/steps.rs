@@ -8,18 +8,19 @@ use web_sys::Element;
 use super::state_icon;
 use crate::browser::dom;
 use crate::model::run::Run;
-use crate::view::widgets::{counted, indexed};
+use crate::model::words::{counted, say, t};
+use crate::view::widgets::indexed;
 
 pub fn step(run: RwSignal<Run>, index: usize) -> AnyView {
-    let title = Memo::new(move |_| Some(run.read().steps.get(index)?.title.clone()));
+    let title = Memo::new(move |_| Some(say(&run.read().steps.get(index)?.title)));
     let lane = Memo::new(move |_| run.read().lane_at(index));
     let state = Memo::new(move |_| run.read().steps.get(index)?.state);
-    let written = Memo::new(move |_| run.read().steps.get(index)?.written.map(|rows| counted(rows, "row")));
+    let written = Memo::new(move |_| run.read().steps.get(index)?.written.map(|rows| counted(&rows, "{count} row")));
     let progress = Memo::new(move |_| run.read().steps.get(index)?.progress);
     let is_open = RwSignal::new(false);
     let log = Memo::new(move |_| {
         let log = is_open.get().then(|| run.read().steps.get(index).map(|step| step.log.clone())).flatten();
-        log.filter(|log| !log.is_empty()).unwrap_or_else(|| "Nothing logged.".into())
+        log.filter(|log| !log.is_empty()).unwrap_or_else(|| t("Nothing logged.").into())
     });
     let bar = move || (state.get() == Some(StepState::Running)).then(|| view! { <progress value=progress></progress> });
     let toggle = move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
@@ -34,7 +35,7 @@ pub fn step(run: RwSignal<Run>, index: usize) -> AnyView {
     });
     view! {
         <li node_ref=item>
-            {move || lane.get().map(|name| view! { <h3>{name}</h3> })}
+            {move || lane.get().map(|name| view! { <h3>{t(name)}</h3> })}
             <details on:toggle=toggle>
                 <summary>
                     {move || state_icon(state.get())} <span class="title" title=title>
@@ -60,7 +61,7 @@ fn application(all: Memo<Vec<Application>>, index: usize) -> AnyView {
                     {id}
                 </a>
                 {(state == ApplicationState::Running).then_some(bar)}
-                <span class:error=state == ApplicationState::Failed>{state.word()}</span>
+                <span class:error=state == ApplicationState::Failed>{say(state.word())}</span>
             </p>
         }
     };
