@@ -1,10 +1,9 @@
 //! Which values may be compared, and the casts that make Hive compare them right.
 
-use smallvec::SmallVec;
-
 use super::bind::Binder;
 use crate::diagnostic::{Problem, Span};
 use crate::functions::Stability;
+use crate::plan::build::record;
 use crate::plan::{Expr, Kind};
 use crate::syntax::{Comparison, Operator, Truth};
 use crate::types::{Family, Type, coercion, literal};
@@ -25,13 +24,9 @@ impl Binder<'_> {
 
     fn is_comparable(&mut self, a: &Expr, b: &Expr, span: Span) -> bool {
         let (left, right) = (&a.data_type, &b.data_type);
-        let both = |family: Family| left.is(family) && right.is(family);
-        let is_truth = |text: &str| literal::normalize(text, &Type::Boolean).is_some();
-        // Hive compares structs field by field, each in its own way.
+        // IN takes structs that are written out field by field.
         let is_comparable = coercion::comparison(left, right).is_some()
-            || both(Family::BOOLEAN | Family::TEXT) && [a, b].iter().any(|it| it.as_text().is_some_and(is_truth))
-            || both(Family::BINARY | Family::TEXT)
-            || both(Family::STRUCT) && left.parts().len() == right.parts().len();
+            || [a, b].iter().all(|it| it.is_call_of(&["struct"])) && common_struct(left, right).is_some();
         if !is_comparable {
             self.report(span, Problem::cannot_compare(left, right), None);
         }
@@ -141,12 +136,12 @@ pub(super) fn read_text_as_others(values: Vec<Expr>) -> Vec<Expr> {
 }
 
 /// Mends what Hive gets wrong among values that it compares: a computed char differs from any shorter literal, a
-/// boolean beside a decimal is misjudged, a listed number that the first value's type cannot hold turns the optimizer off,
-/// and a bare NULL beside a complex value is an error.
-pub(super) fn align(mut values: SmallVec<[&mut Expr; 4]>) {
+/// boolean beside a decimal is misjudged and beside text null, and text beside binary is an error, as are a bare NULL
+/// beside a complex value and structs of different types.
+pub(super) fn align(values: &mut [&mut Expr]) {
     let is_char = |value: &Expr| matches!(value.data_type, Type::Char(_));
     if values.iter().any(|value| is_char(value)) && values.iter().any(|value| value.is_written_out()) {
-        for value in &mut values {
+        for value in &mut *values {
             if is_char(value) {
                 **value = value.clone().cast(&Type::String);
             } else if let Kind::Text(text) = &mut value.kind {
@@ -154,16 +149,66 @@ pub(super) fn align(mut values: SmallVec<[&mut Expr; 4]>) {
             }
         }
     }
-    let is_beyond = |item: &&mut Expr| {
-        item.as_integer().is_some_and(|it| literal::normalize(&it.to_string(), &values[0].data_type).is_none())
-    };
-    if values[0].data_type.is(Family::INT) && values.len() > 2 && values[1..].iter().any(is_beyond) {
-        *values[0] = values[0].clone().cast(&Type::BigInt);
+    if values.iter().any(|value| value.data_type == Type::Boolean) {
+        for value in &mut *values {
+            if let Some(truth) = value.as_text().and_then(|text| literal::normalize(text, &Type::Boolean)) {
+                **value = Expr { span: value.span, ..Expr::constant(&truth, &Type::Boolean) };
+            }
+        }
+    }
+    if values.iter().any(|value| value.data_type == Type::Binary) {
+        let texts = values.iter_mut().filter(|it| it.data_type.is(Family::TEXT));
+        texts.for_each(|it| **it = it.clone().cast(&Type::String).cast(&Type::Binary));
     }
     if values.iter().any(|value| value.data_type.is(Family::NUMBER)) {
         values.iter_mut().filter(|it| it.data_type == Type::Boolean).for_each(|it| **it = it.clone().cast(&Type::Int));
     }
-    if let Some(complex) = values.iter().map(|value| value.data_type.clone()).find(|it| it.is(Family::COMPLEX)) {
-        values.into_iter().filter(|it| it.data_type == Type::Void).for_each(|it| *it = it.clone().cast(&complex));
+    if values.len() == 2 || !values.iter().all(|value| value.is_call_of(&["struct"])) {
+        align_structs(values);
     }
+    if let Some(complex) = values.iter().map(|value| value.data_type.clone()).find(|it| it.is(Family::COMPLEX)) {
+        values.iter_mut().filter(|it| it.data_type == Type::Void).for_each(|it| **it = it.clone().cast(&complex));
+    }
+}
+
+/// Hive forces what is written after IN or WHEN into the type of the first value, and cuts or drops what does not fit.
+pub(super) fn align_list(values: &mut [&mut Expr]) {
+    align(values);
+    let [subject, items @ ..] = values else { return };
+    let own = subject.data_type.clone();
+    for item in items {
+        let spelling = if own.is(Family::INTEGER) { item.digits() } else { item.as_text().map(Into::into) };
+        if spelling.is_none_or(|spelling| literal::normalize(&spelling, &own).is_some()) {
+            continue;
+        } else if own == Type::Date {
+            **item = item.clone().cast(&own);
+        } else if own.is(Family::INTEGER) || matches!(own, Type::Varchar(_)) {
+            let wider = coercion::common(&subject.data_type, &item.data_type);
+            **subject = subject.clone().cast(wider.as_ref().unwrap_or(&own));
+        }
+    }
+}
+
+/// With the first one's names, and the types in which their fields are compared.
+fn common_struct(a: &Type, b: &Type) -> Option<Type> {
+    let (Type::Struct(left), Type::Struct(right)) = (a, b) else { return None };
+    let fields = left.iter().zip(right.iter()).map(|(a, b)| Some((a.0.clone(), coercion::comparison(&a.1, &b.1)?)));
+    fields.collect::<Option<Vec<_>>>().filter(|_| left.len() == right.len()).map(Type::record)
+}
+
+/// Builds the structs that are written out anew, in the type of the other values.
+fn align_structs(values: &mut [&mut Expr]) -> Option<()> {
+    let is_written = |value: &Expr| value.is_call_of(&["struct", "named_struct"]);
+    let model = &values.iter().find(|it| !is_written(it)).or(values.first())?.data_type;
+    let common = values.iter().try_fold(model.clone(), |so_far, it| common_struct(&so_far, &it.data_type))?;
+    let is_possible = values.iter().all(|it| is_written(it) || it.data_type == common);
+    let (Type::Struct(fields), true) = (&common, is_possible && !common.holds(&mut |it| it.is_vague())) else {
+        return None;
+    };
+    for value in values.iter_mut().filter(|it| it.data_type != common) {
+        let parts = value.operands.chunks(value.operands.len() / fields.len()).filter_map(<[_]>::last);
+        let parts = parts.zip(fields.iter()).map(|(part, (_, to))| part.clone().cast(to));
+        **value = Expr { span: value.span, ..record(fields, parts) };
+    }
+    Some(())
 }

@@ -1,7 +1,9 @@
 //! The types of operators.
 
+use smallvec::SmallVec;
+
 use super::bind::Binder;
-use super::comparisons::{align, read_text_as_others};
+use super::comparisons::{align, align_list, read_text_as_others};
 use crate::diagnostic::{Problem, Span};
 use crate::functions;
 use crate::plan::{Expr, Kind};
@@ -19,12 +21,12 @@ impl Binder<'_> {
             _ => self.values(&ast.operands),
         };
         match operator {
-            Operator::Compare(_) | Operator::In { .. } | Operator::Between { .. } => {
-                align(operands.iter_mut().collect())
-            }
+            Operator::Compare(_) | Operator::Between { .. } => align(&mut SmallVec::<[_; 4]>::from_iter(&mut operands)),
+            Operator::In { .. } => align_list(&mut Vec::from_iter(&mut operands)),
             Operator::Case { subject: true } => {
                 let (subject, branches) = operands.split_at_mut(1);
-                align(subject.iter_mut().chain(branches.chunks_exact_mut(2).map(|branch| &mut branch[0])).collect());
+                let cases = branches.chunks_exact_mut(2).map(|branch| &mut branch[0]);
+                align_list(&mut Vec::from_iter(subject.iter_mut().chain(cases)));
             }
             Operator::Matches { .. } => operands.iter_mut().for_each(|operand| type_null(operand, Family::TEXT)),
             Operator::BitNot | Operator::BitAnd | Operator::BitOr | Operator::BitXor => {

@@ -1,7 +1,7 @@
 //! Expressions that Hive 4.0.1 gets wrong when it vectorizes or optimizes them, and what it must be told.
 
 use super::settings::{Setting, Settings};
-use super::substitutes::is_mixed_list;
+use super::substitutes::{is_copy, is_mixed_list};
 use crate::functions::Needs;
 use crate::plan::{Expr, JoinKind, Kind};
 use crate::syntax::{Comparison, Operator};
@@ -103,6 +103,7 @@ fn needs(expr: &Expr) -> Needs {
     match &expr.kind {
         // Vectorized, it cannot copy a struct.
         _ if is_choice(expr) && expr.data_type.is(Family::COMPLEX) => Needs::RowByRow,
+        _ if is_copy(expr) => Needs::RowByRow,
         Kind::Call { function, .. } => function.needs,
         Kind::Operator(Operator::Index) if matches!(&expr.operands[0].data_type, Type::Map(entry) if entry.0 != expr.operands[1].data_type) => {
             Needs::RowByRow

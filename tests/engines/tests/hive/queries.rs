@@ -59,6 +59,30 @@ fn expressions_that_vectorized_hive_gets_wrong() {
 }
 
 #[test]
+fn a_constant_from_an_earlier_node_does_not_change_the_digits_of_a_quotient() {
+    let mut flow = Flow::new();
+    flow.read("t", "m decimal(4,2)", "2\n").select("constants", &["m", "1.0 AS one", "3 AS three"]);
+    flow.select("quotients", &["one / 3 * m AS a", "m / three AS b"]);
+    assert_eq!(flow.store("out").result(), ["0.66666600|0.6666666666667"]);
+}
+
+#[test]
+fn a_date_may_have_a_time_as_its_bound_where_hive_runs_without_its_optimizer() {
+    let mut flow = Flow::new();
+    flow.read("t", "d date, n int", "2020-02-29\t1\n2020-03-01\t2\n").node(
+        "g",
+        "group",
+        json!({ "keys": ["d"], "bag": "bag" }),
+    );
+    flow.node("items", "explode", json!({ "expr": "ARRAY(SELECT n + 1 FROM bag)", "names": ["next"] }));
+    flow.filter("late", "d >= TIMESTAMP '2020-02-29 10:00:00' OR d < '2000-01-01 10:00:00'");
+    assert_eq!(
+        flow.select("sums", &["d", "next", "(SELECT sum(n) FROM bag) AS total"]).store("out").result(),
+        ["2020-03-01|3|2"]
+    );
+}
+
+#[test]
 fn a_random_column_has_one_value_wherever_it_is_used() {
     let mut flow = sample();
     flow.select("keyed", &["id", "uuid() AS u", "rand() AS r", "INTERVAL '36' HOUR AS span"]);
