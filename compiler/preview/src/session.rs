@@ -36,7 +36,11 @@ pub struct Session {
 
 impl Session {
     pub fn new(settings: &drover_compiler::plan::Session, setup: Setup) -> Self {
-        let zone = settings.setting("hive.local.time.zone").or(settings.time_zone.as_deref()).unwrap_or("UTC");
+        let zone = settings
+            .setting("hive.local.time.zone")
+            .filter(|zone| *zone != "LOCAL")
+            .or(settings.time_zone.as_deref())
+            .unwrap_or("UTC");
         Self {
             limits: setup.limits,
             memory: Memory::new(setup.limits.memory),
@@ -94,7 +98,7 @@ pub struct Cache<T> {
 }
 
 impl<T> Cache<T> {
-    fn new(capacity: usize) -> Self {
+    pub fn new(capacity: usize) -> Self {
         Self { known: RefCell::default(), capacity }
     }
 

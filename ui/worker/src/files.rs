@@ -31,9 +31,10 @@ fn lazy(file: web_sys::File) -> File {
 
 fn example(location: &Location) -> Option<Files> {
     let path = location.segments.join("/");
-    let file = |&(name, bytes): &(&str, &[u8])| match name.strip_prefix(&path)? {
-        "" => Some(File::new(name.rsplit('/').next()?, bytes)),
-        rest => Some(File::new(rest.strip_prefix('/')?, bytes)),
+    let file = |&(name, bytes): &(&str, &'static [u8])| {
+        let rest = name.strip_prefix(&path)?;
+        let own = if rest.is_empty() { name.rsplit('/').next()? } else { rest.strip_prefix('/')? };
+        Some(File::lazy(own, move || Ok(Box::new(bytes))))
     };
     let files = Vec::from_iter(EXAMPLE_DATA.iter().filter(|_| location.root == EXAMPLES).filter_map(file));
     (!files.is_empty()).then_some(Files { folder: String::new(), files, is_sample: false })

@@ -7,18 +7,16 @@ use std::rc::Rc;
 
 use drover_compiler::Type;
 use drover_compiler::plan::{Expr, Kind};
-use drover_compiler::syntax::Operator;
 use drover_compiler::types::Family;
-use drover_compiler::types::coercion::Arithmetic;
 use smallvec::SmallVec;
 
 use crate::functions::{self, Call};
-use crate::session::Session;
+use crate::session::{Session, ensure_room};
 use crate::stop::{Outcome, Reason, Stop, excerpt, fails, lacks};
 use crate::table::{Column, Table};
+use crate::values::Value;
 use crate::values::cast::{along, cast, is_needless, way};
 use crate::values::fit::{self, Spelling};
-use crate::values::{Decimal, Value};
 
 /// Where an expression is evaluated.
 #[derive(Clone, Copy, Default)]
@@ -122,16 +120,13 @@ impl<'a> Scope<'a> {
         Ok(self.term(expr)?.convert(&expr.data_type, to))
     }
 
-    fn terms(self, exprs: &[Expr]) -> Outcome<Vec<Term>> {
+    pub fn terms(self, exprs: &[Expr]) -> Outcome<Vec<Term>> {
         exprs.iter().map(|expr| self.term(expr)).collect()
     }
 
     pub fn term(self, expr: &Expr) -> Outcome<Term> {
         if expr.data_type == Type::TimestampLocal {
             return Err(lacks("a timestamp with local time zone"));
-        }
-        if expr.operands.iter().any(keeps_more_digits) {
-            return Err(lacks("a quotient of constants whose decimals Hive decides late. Write its value out"));
         }
         match &expr.kind {
             Kind::Column(index) => self.read(*index),
@@ -223,7 +218,10 @@ impl<'a> Scope<'a> {
                     value => values.push(value),
                 }
             }
-            (function.body)(&Call { values: &values, types: &types, returns: &returns, session: &session })
+            let result =
+                (function.body)(&Call { values: &values, types: &types, returns: &returns, session: &session })?;
+            // Some only double a text, but may do so at each level of an expression.
+            ensure_room(result.bytes().len()).map(|()| result)
         });
         // A function need not mind the length or the scale of its result.
         Ok(if to.is(Family::TEXT | Family::DECIMAL) && *to != Type::String {
@@ -232,18 +230,6 @@ impl<'a> Scope<'a> {
             term
         })
     }
-}
-
-/// Hive's optimizer gives `1.0 / 3` more digits than its type has, which shows in what is computed from it.
-fn keeps_more_digits(expr: &Expr) -> bool {
-    let (Kind::Operator(Operator::Arithmetic(Arithmetic::Divide)), Type::Decimal(_, scale), [dividend, divisor]) =
-        (&expr.kind, &expr.data_type, &expr.operands[..])
-    else {
-        return false;
-    };
-    let Some(divisor) = divisor.as_integer().filter(|it| *it != 0 && !dividend.reads_columns()) else { return false };
-    let quotient = dividend.digits().and_then(|digits| Decimal::parse(&digits)?.over(divisor.into()));
-    quotient.is_none_or(|quotient| quotient.trimmed().scale() > *scale)
 }
 
 fn literal(expr: &Expr) -> Outcome<Value> {

@@ -135,6 +135,10 @@ impl Aggregate {
         matches!(self.kind, Kind::List | Kind::Set)
     }
 
+    pub fn bytes_per_row(&self) -> usize {
+        if matches!(self.kind, Kind::List | Kind::Percentile { .. }) { size_of::<Value>() } else { 0 }
+    }
+
     pub fn start(&self) -> Total<'_> {
         let value = match (self.kind, &self.returns) {
             (Kind::Sum | Kind::Mean(_), Type::Decimal(..)) => Decimal::from(0).into(),

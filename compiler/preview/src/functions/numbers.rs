@@ -5,6 +5,7 @@ use drover_compiler::types::coercion::{self, Arithmetic};
 
 use super::vocabulary::*;
 use crate::java::doubles::Digits;
+use crate::java::math;
 use crate::java::printf::fixed;
 use crate::values::cast::{along, cast, decimal, wrapped};
 use crate::values::{Decimal, arithmetic};
@@ -26,22 +27,22 @@ pub const FUNCTIONS: &[Function] = &[
     strict("pmod", &[Number], positive_remainder),
     strict("power", &[Double], |it| give(if it.double(0).abs() == 1.0 && !it.double(1).is_finite() { f64::NAN } else { libm::pow(it.double(0), it.double(1)) })),
     strict("sqrt", &[OldDouble], |it| unless(it.double(0) < 0.0, it.double(0).sqrt())),
-    strict("cbrt", &[Double], |it| give(libm::cbrt(it.double(0)))),
+    strict("cbrt", &[Double], |it| give(math::cbrt(it.double(0)))),
     strict("exp", &[OldDouble], |it| give(libm::exp(it.double(0)))),
-    strict("ln", &[OldDouble], |it| unless(it.double(0) <= 0.0, libm::log(it.double(0)))),
+    strict("ln", &[OldDouble], |it| unless(it.double(0) <= 0.0, math::log(it.double(0)))),
     strict("log", &[OldDouble], logarithm),
-    strict("log10", &[OldDouble], |it| unless(it.double(0) <= 0.0, libm::log10(it.double(0)))),
-    strict("log2", &[OldDouble], |it| unless(it.double(0) <= 0.0, libm::log(it.double(0)) / LN_2)),
+    strict("log10", &[OldDouble], |it| unless(it.double(0) <= 0.0, math::log10(it.double(0)))),
+    strict("log2", &[OldDouble], |it| unless(it.double(0) <= 0.0, math::log(it.double(0)) / LN_2)),
     strict("factorial", &[Int], |it| give((0..=20).contains(&it.int(0)).then(|| (1..=it.int(0)).product::<i64>()))),
-    strict("sin", &[OldDouble], |it| give(libm::sin(it.double(0)))),
-    strict("cos", &[OldDouble], |it| give(libm::cos(it.double(0)))),
+    strict("sin", &[OldDouble], |it| of_angle(it, math::sin, libm::sin)),
+    strict("cos", &[OldDouble], |it| of_angle(it, math::cos, libm::cos)),
     strict("tan", &[OldDouble], |it| give(libm::tan(it.double(0)))),
     strict("asin", &[OldDouble], |it| unless(it.double(0).abs() > 1.0, libm::asin(it.double(0)))),
     strict("acos", &[OldDouble], |it| unless(it.double(0).abs() > 1.0, libm::acos(it.double(0)))),
     strict("atan", &[OldDouble], |it| give(libm::atan(it.double(0)))),
-    strict("sinh", &[OldDouble], |it| give(libm::sinh(it.double(0)))),
-    strict("cosh", &[OldDouble], |it| give(libm::cosh(it.double(0)))),
-    strict("tanh", &[OldDouble], |it| give(libm::tanh(it.double(0)))),
+    strict("sinh", &[OldDouble], |it| give(math::sinh(it.double(0)))),
+    strict("cosh", &[OldDouble], |it| give(math::cosh(it.double(0)))),
+    strict("tanh", &[OldDouble], |it| give(math::tanh(it.double(0)))),
     strict("degrees", &[OldDouble], |it| give(it.double(0) * (180.0 / PI))),
     strict("radians", &[OldDouble], |it| give(it.double(0) * (PI / 180.0))),
     strict("pi", &[], |_| give(PI)),
@@ -60,10 +61,17 @@ fn unless(is_undefined: bool, result: f64) -> Outcome<Value> {
     give((!is_undefined).then_some(result))
 }
 
+fn of_angle(call: &Call, exact: fn(f64) -> Option<f64>, close: fn(f64) -> f64) -> Outcome<Value> {
+    give(exact(call.double(0)).unwrap_or_else(|| {
+        call.session.note(NoteKind::Varies, "For an angle over 823,549, a run may give another last digit");
+        close(call.double(0))
+    }))
+}
+
 fn logarithm(call: &Call) -> Outcome<Value> {
     match (call.double(0), call[1].double()) {
-        (base, Some(number)) => unless(base <= 1.0 || number <= 0.0, libm::log(number) / libm::log(base)),
-        (number, None) => unless(number <= 0.0, libm::log(number)),
+        (base, Some(number)) => unless(base <= 1.0 || number <= 0.0, math::log(number) / math::log(base)),
+        (number, None) => unless(number <= 0.0, math::log(number)),
     }
 }
 

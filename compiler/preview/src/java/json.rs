@@ -4,6 +4,7 @@
 use std::fmt::{self, Display, Write};
 
 use ecow::{EcoString, eco_format};
+use foldhash::HashMap;
 
 use super::doubles::Digits;
 use crate::stop::{Outcome, lacks};
@@ -17,6 +18,7 @@ pub enum Json {
     Word(EcoString),
     Text(EcoString),
     List(Vec<Json>),
+    /// A key may repeat. It then has its first place and its last value.
     Object(Vec<(EcoString, Json)>),
 }
 
@@ -32,9 +34,23 @@ impl Json {
         if parser.is_too_deep { Err(lacks(format_args!("JSON that is over {DEEPEST} levels deep"))) } else { Ok(value) }
     }
 
+    /// `None` unless the text is one value and nothing more.
+    pub fn alone(text: &str) -> Option<Self> {
+        let mut parser = Parser { rest: text, is_too_deep: false };
+        parser.value(0).filter(|_| parser.rest.trim_ascii().is_empty())
+    }
+
+    /// Whether a key in it, at any depth, passes the test.
+    pub fn has_key(&self, test: &impl Fn(&EcoString) -> bool) -> bool {
+        match self {
+            Self::Object(members) => members.iter().any(|(key, value)| test(key) || value.has_key(test)),
+            _ => self.items().iter().any(|item| item.has_key(test)),
+        }
+    }
+
     pub fn member(&self, name: &str) -> Option<&Self> {
         let Self::Object(members) = self else { return None };
-        members.iter().find(|(key, _)| key == name).map(|(_, value)| value).filter(|it| !matches!(it, Self::Null))
+        members.iter().rfind(|(key, _)| key == name).map(|(_, value)| value).filter(|it| !matches!(it, Self::Null))
     }
 
     pub fn items(&self) -> &[Self] {
@@ -60,7 +76,7 @@ impl Json {
 
 impl Parser<'_> {
     fn eat(&mut self, mark: char) -> bool {
-        self.rest = self.rest.trim_start_matches([' ', '\t', '\n', '\r']);
+        self.rest = &self.rest[self.rest.bytes().take_while(|it| matches!(it, b' ' | b'\t' | b'\n' | b'\r')).count()..];
         self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
 
@@ -83,14 +99,11 @@ impl Parser<'_> {
             self.each(']', |parser| parser.value(depth + 1).map(|item| items.push(item)))?;
             Some(Json::List(items))
         } else if self.eat('{') {
-            let mut members: Vec<(EcoString, Json)> = Vec::new();
+            let mut members = Vec::new();
             self.each('}', |parser| {
                 let key = parser.eat('"').then(|| parser.text())??;
                 let value = parser.eat(':').then(|| parser.value(depth + 1))??;
-                match members.iter_mut().find(|(earlier, _)| *earlier == key) {
-                    Some((_, earlier)) => *earlier = value,
-                    None => members.push((key, value)),
-                }
+                members.push((key, value));
                 Some(())
             })?;
             Some(Json::Object(members))
@@ -112,7 +125,9 @@ impl Parser<'_> {
                 units.push(u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?);
                 self.rest = rest;
             }
-            text.push_str(&super::from_units(units.drain(..)));
+            if !units.is_empty() {
+                text.push_str(&super::from_units(units.drain(..)));
+            }
             let (plain, rest) = self.rest.split_at(memchr::memchr2(b'"', b'\\', self.rest.as_bytes())?);
             text.push_str(plain);
             let mut chars = rest.chars();
@@ -162,7 +177,9 @@ impl Display for Json {
             }
             Self::Object(members) => {
                 f.write_char('{')?;
-                for (index, (key, value)) in members.iter().enumerate() {
+                let mut last = HashMap::from_iter(members.iter().map(|(key, value)| (key, value)));
+                let distinct = members.iter().filter_map(|(key, _)| last.remove_entry(key));
+                for (index, (key, value)) in distinct.enumerate() {
                     f.write_str(comma(index))?;
                     quoted(key, f)?;
                     write!(f, ":{value}")?;

@@ -4,6 +4,7 @@ pub mod charsets;
 pub mod dates;
 pub mod doubles;
 pub mod json;
+pub mod math;
 pub mod printf;
 pub mod regex;
 pub mod url;

@@ -1,5 +1,6 @@
 //! Scans. Only the columns in use are taken from the files, and only those are checked.
 
+mod column;
 mod delimited;
 mod files;
 mod lines;
@@ -17,9 +18,10 @@ pub use files::{File, Files};
 use crate::expr::{At, Scope};
 use crate::session::Session;
 use crate::stop::{NoteKind, Outcome, Reason, Stop, excerpt, fails, lacks};
-use crate::table::{Column, Held, Table};
+use crate::table::{Column, Table};
 use crate::values::Value;
 use crate::values::fit::{self, Spelling};
+use column::Values;
 
 pub struct Scan<'a> {
     pub session: &'a Rc<Session>,
@@ -38,7 +40,7 @@ struct Reading<'a> {
     path: &'a str,
     /// The place of each needed column among the file's fields.
     places: Vec<usize>,
-    columns: &'a mut [Held<Value>],
+    columns: &'a mut [Values],
     rows: usize,
 }
 
@@ -60,7 +62,7 @@ impl Scan<'_> {
         let keys = if has_folders { keys } else { &[] };
         let (fields, needed_keys) =
             self.needed.split_at(self.needed.partition_point(|it| it + keys.len() < self.schema.len()));
-        let mut columns: Vec<Held<Value>> = self.needed.iter().map(|_| Held::new(&session.memory)).collect();
+        let mut columns = Vec::from_iter(self.needed.iter().map(|_| Values::new(&session.memory)));
         let (mut len, mut lines_left) = (0, session.limits.lines.unwrap_or(usize::MAX));
         for file in files.visible() {
             let (path, Some(folders)) = (format!("{}{}", files.folder, file.path), file.partition(keys)) else {
@@ -117,8 +119,8 @@ impl Reading<'_> {
         match format.kind {
             FileKind::Orc | FileKind::Parquet => Err(lacks("ORC or Parquet files. Give the node a sample")),
             FileKind::Custom(_) | FileKind::Lines => Err(lacks("a custom format. Give the node a sample")),
-            _ if self.source.parsing.is_some() => {
-                let mut reader = parsed::Reader::new(self)?;
+            _ if let Some(parsing) = &self.source.parsing => {
+                let mut reader = parsed::Reader::new(self, parsing)?;
                 let is_whole = lines::each(file, format, lines_left, |line, number| reader.take(self, line, number))?;
                 reader.flush(self).map(|()| is_whole)
             }

@@ -1,7 +1,7 @@
 //! CSV, JSON and untidy files. The compiler's own rewrite takes their lines apart, a batch at a time, as on an engine.
 
 use drover_compiler::Type;
-use drover_compiler::plan::parsing::REJECT_COLUMNS;
+use drover_compiler::plan::parsing::{Parsing, REJECT_COLUMNS};
 use drover_compiler::plan::rewriter::{Rewriter, distinctly_named};
 use drover_compiler::plan::usage::Usage;
 use drover_compiler::plan::{NodeInfo, Op, Plan, Source};
@@ -14,12 +14,15 @@ use crate::stop::{Outcome, lacks};
 use crate::table::{Column, Table};
 use crate::values::Value;
 
+/// A batch has a plan of its own, which takes about as long to make as these take to read.
+const FEWEST_LINES: usize = 16;
 const BATCH_LINES: usize = 2048;
 const BATCH_BYTES: usize = 1 << 20;
 
 pub struct Reader {
     charset: Charset,
     tidy: Option<Tidy>,
+    gives_rejects: bool,
     lines: Vec<Value>,
     bytes: usize,
     /// Of the batch's first line, from 0 at the header.
@@ -28,19 +31,26 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(reading: &Reading) -> Outcome<Self> {
+    pub fn new(reading: &Reading, parsing: &Parsing) -> Outcome<Self> {
         let charset = Charset::named(reading.source.storage.format.encoding.as_deref().unwrap_or("UTF-8"))?;
-        Ok(Self { charset, tidy: Tidy::of(reading)?, lines: Vec::new(), bytes: 0, position: 0, is_garbled: false })
+        let (tidy, gives_rejects) = (Tidy::of(reading, parsing).ok(), parsing.gives_rejects);
+        Ok(Self { charset, tidy, gives_rejects, lines: Vec::new(), bytes: 0, position: 0, is_garbled: false })
     }
 
     pub fn take(&mut self, reading: &mut Reading, line: &[u8], number: u64) -> Outcome {
         let format = &reading.source.storage.format;
         let Some(position) = (number - 1).checked_sub(format.title_rows.into()) else { return Ok(()) };
         let ((text, is_garbled), is_header) = (self.charset.decode(line), position == 0 && format.header);
-        if self.lines.is_empty() {
-            if !is_header && !is_garbled && self.tidy.as_ref().map_or(Ok(false), |tidy| tidy.take(reading, &text))? {
+        let may_be_tidy = !is_header && !is_garbled && !(1..FEWEST_LINES).contains(&self.lines.len());
+        if let Some(values) = self.tidy.as_ref().filter(|_| may_be_tidy).and_then(|tidy| tidy.values(&text)) {
+            self.flush(reading)?;
+            if self.gives_rejects {
                 return Ok(());
             }
+            reading.rows += 1;
+            let mut columns = reading.columns.iter_mut().take(reading.places.len()).zip(values);
+            return columns.try_for_each(|(column, value)| column.add(value));
+        } else if self.lines.is_empty() {
             self.position = position;
         }
         self.lines.push(text.as_ref().into());

@@ -49,6 +49,8 @@ pub fn aggregate(keys: &[Expr], calls: &[Expr], sets: &[Vec<usize>], inputs: &In
         Column::of(
             memory,
             groups.map(|(_, rows)| {
+                // What a total keeps must fit beside the rows.
+                Held::<Value>::new(memory).charge(rows.len().saturating_mul(aggregate.bytes_per_row()))?;
                 let mut total = aggregate.start();
                 add_rows(&mut total, &arguments, rows);
                 total.result()

@@ -39,22 +39,74 @@ fn calls(arguments: &[&str]) -> Vec<String> {
     calls.chain(operators).chain(casts).collect()
 }
 
+#[rustfmt::skip]
+const FIELDS: &[&str] = &[
+    "", "1", " 2 ", "\"3\"", " \"4\" ", "\"\"", "\"a|\"\"b\"", "\\N", "\"\\N\"", "s", "a\"", "\"é\"x", "\"", "1.0", "1,5", "1.234", "3/4/2020", "31/2/2020", "a\\",
+];
+
+const KEYS: &[&str] = &["s", "s", "S", r"\u0073", "n", "n", "N", "é", "É", r"\u00e9", "other"];
+
+#[rustfmt::skip]
+const MEMBERS: &[&str] = &[
+    "1", "1.50", "-0", "1e2", "true", "null", r#""""#, r#""7""#, r#""a\"\n""#, "[]", "[1, null]", r#"["a",2.50]"#, r#"{"s":1.50}"#, r#"{"k":1.50}"#,
+    "[{},{\"k\":\"\u{2028}\"}]", "01",
+];
+
+/// Each line has an `@`, where U+FFFD keeps it off the short cut and means nothing.
+fn assert_same_both_ways(mut node: Value, text: &str) {
+    const WAYS: [(&str, &str); 2] = [("short", "@"), ("long", "\u{fffd}")];
+    let (mut nodes, mut files) = (json!({}), Vec::new());
+    for invalid in ["fail", "null", "reject"] {
+        node["invalid"] = json!(invalid);
+        for (way, mark) in WAYS {
+            nodes[format!("{way}_{invalid}")] = node.clone();
+            files.push((format!("{way}_{invalid}/a"), text.replace('@', mark)));
+        }
+    }
+    let preview = &mut preview(nodes, &Vec::from_iter(files.iter().map(|(path, text)| (&**path, &**text))));
+    for output in ["fail", "null", "reject", "reject.rejects"] {
+        let [short, long] = WAYS.map(|(way, mark)| {
+            let rows = attempt(preview, &format!("{way}_{output}")).map_err(|stop| stop.reason);
+            rows.map(|rows| rows.join("\n").replace(mark, "@"))
+        });
+        assert!(short == long && short != Err(Reason::Broken), "{output} of {node}\n{text}\n{short:?}\n{long:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 100, max_shrink_iters: 100, failure_persistence: None, ..Config::default() })]
 
-    /// Spaces around its quotes keep a line off the short cut, and mean nothing.
     #[test]
-    fn tidy_csv_is_read_as_the_plan_reads_it(
-        rows in prop::collection::vec(prop::collection::vec(one_of(&["", "1", " 2 ", "\"3\"", "\"\"", "\"a,\"\"b\"", "\\N", "\"\\N\"", "s", "a\"", "\"é\"x", "1.0"][..]), 2..=3), 1..4),
-        invalid in one_of(&["fail", "null", "reject"][..]),
+    fn tidy_fields_are_read_as_the_plan_reads_them(
+        lines in prop::collection::vec(prop::collection::vec(one_of(FIELDS), 1..=3), 1..4),
+        end in one_of(&["", "", "", "|", "||"][..]),
+        columns in one_of(&["s string, n int", "s varchar(3), n double", "s date, n string"][..]),
+        format in one_of(vec![
+            json!({ "kind": "csv" }),
+            json!({ "kind": "csv", "fieldSeparator": ";", "decimalSeparator": ",", "groupSeparator": ".", "null": "" }),
+            json!({ "kind": "csv", "fieldSeparator": " ", "blankRows": "skip" }),
+            json!({ "fieldSeparator": "::", "escape": "\\" }),
+            json!({ "fieldSeparator": ",", "blankRows": "skip" }),
+        ]),
     ) {
-        let outcomes = ["\"x\"", " \"x\""].map(|last| {
-            let mut nodes = json!({ "in": read("s string, n int, x string", json!({ "kind": "csv", "header": true })) });
-            nodes["in"]["invalid"] = json!(invalid);
-            let text: String = rows.iter().map(|row| format!("{},{last}\n", row.join(","))).collect();
-            attempt(&mut preview(nodes, &[("in/a", &format!("s,n,x\n{text}"))]), "in").map(|rows| rows.join("\n").replace(" \"x", "\"x")).map_err(|stop| stop.reason)
-        });
-        prop_assert_eq!(&outcomes[0], &outcomes[1]);
+        let separator = format["fieldSeparator"].as_str().unwrap_or(",").to_owned();
+        let line = |fields: &Vec<&str>| format!("{}|@{end}\n", fields.join("|")).replace('|', &separator);
+        let mut node = read(&format!("{columns}, x string"), format);
+        if columns.contains("date") {
+            node["columns"][0]["format"] = json!("d/M/yyyy");
+        }
+        assert_same_both_ways(node, &String::from_iter(lines.iter().map(line)));
+    }
+
+    #[test]
+    fn tidy_json_is_read_as_the_plan_reads_it(
+        lines in prop::collection::vec(prop::collection::vec((one_of(KEYS), one_of(MEMBERS)), 0..4), 1..4),
+        end in one_of(&["}", "}", "}", "} ", "}{}", "},", ""][..]),
+        columns in one_of(&["s string, n int, é decimal(5,2)", "s array<string>, n double, é string", "s struct<s:decimal(5,2)>, n array<int>"][..]),
+    ) {
+        let member = |(key, value): &(&str, &str)| format!(r#""{key}": {value},"#);
+        let line = |members: &Vec<_>| format!("{{{}\"x\":\"@\"{end}\n", String::from_iter(members.iter().map(member)));
+        assert_same_both_ways(read(columns, json!({ "kind": "json" })), &String::from_iter(lines.iter().map(line)));
     }
 
     #[test]

@@ -20,8 +20,9 @@ impl Rewriter<'_> {
             value(parsing, index, &column.name, spelled, &column.data_type)
         };
         // The parser stops at the end of the first value, and would miss a second one.
-        let is_one_object = line()
-            .matches(format!(r#"\A\s*+\{{(?:{STRING}|[^"}}]++|\}}(?=\s*+(?:[\]}}]|,(?!\s*+\{{)|,(?=.*\])|\z)))*+\z"#));
+        let is_one_object = line().matches(format!(
+            r#"(?s)\A\s*+\{{(?:{STRING}|[^"}}]++|\}}(?=\s*+(?:[\]}}]|,(?!\s*+\{{)|,(?=.*\])|\z)))*+\z"#
+        ));
         let is_broken = is_one_object.negated().or(at(line(), "$").is(Truth::Null));
         let reading = Reading {
             values: columns.iter().enumerate().zip(texts).map(value).collect(),
@@ -64,7 +65,7 @@ pub fn member(object: Expr, name: &str) -> Expr {
     }
 }
 
-fn value(parsing: &Parsing, column: usize, name: &str, spelled: Expr, to: &Type) -> Value {
+pub(super) fn value(parsing: &Parsing, column: usize, name: &str, spelled: Expr, to: &Type) -> Value {
     match to {
         Type::Struct(fields) => {
             let mut misfits = vec![(spelled.clone().matches(r"\A\{").negated(), misfit(name, &spelled, to))];

@@ -85,6 +85,12 @@ fn misfit(name: &str, spelled: &Expr, wanted: impl std::fmt::Display) -> Expr {
 }
 
 impl Parsing {
+    /// A column's value, given the text of its field or JSON member, and the conditions under which that does not fit.
+    pub fn read(&self, column: usize, spelled: Expr, to: &Type) -> (Expr, Vec<Expr>) {
+        let Value { expr, misfits } = json::value(self, column, "", spelled, to);
+        (expr, misfits.into_iter().map(|(condition, _)| condition).collect())
+    }
+
     /// The plain value that a column's text spells.
     fn scalar(&self, column: usize, name: &str, spelled: Expr, to: &Type) -> Value {
         let pattern = self.dates.iter().find(|(own, _)| *own == column).map(|(_, pattern)| pattern);

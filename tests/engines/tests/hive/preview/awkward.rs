@@ -35,6 +35,18 @@ const TRIALS: &[Trial] = &[
        "substr(m, 1)", "hex(m)", "md5(m)", "reverse(k)", "nullif(m, 1.504)", "nullif(x, 1.5)", "concat_ws('-', g, s)", "trunc(x, 1)", "round(x / 3, 2)", "round(f, 1)",
        "printf('%5d|%-5s|%05d|%,d|%+d|%x|%b|%%|%2$S', i, s, i, l, i, j, b)", "printf('%.2f|%10.3f|%e|%,.0f|%08.1f|%s|%.3s', x, m, x, x, f, m, t)"],
      &[""]),
+    // What plain Hive gets wrong or fails on.
+    (&["CAST(1.0 / 3 AS string)", "1.0 / 3 * m", "CAST(1.0 / -4 AS string)", "CAST(m / (1 + 2) AS string)", "CAST(w * (1 + 2) AS string)", "d + i", "d - i",
+       "b = 'true'", "b > 'FALSE'", "b IN ('true')", "CASE b WHEN 'true' THEN 1 END", "s = n", "n < c", "n IN ('abc', 'a')", "v IS NOT TRUE", "octet_length(n)",
+       "r = struct(1, 'a')", "r IN (struct(1, 'a'), struct(3, 'c'))", "struct(l, s) = struct(5, 'abc')", "struct(i, s) <> struct(1, NULL)",
+       "i NOT IN (0.5)", "i NOT IN (0.5D)", "y NOT IN (300)", "b IN (0.5, 0.5)", "v NOT IN ('too long', 'longer yet')", "CASE y WHEN 0.5 THEN 1 END",
+       "CASE d WHEN '2020-02-29 10:00:00' THEN 1 END", "d >= '2020-02-29 10:00:00'", "d < TIMESTAMP '2020-02-29 10:00:00'", "t > concat('2021', '-01-01')",
+       "p[s]", "array_remove(a, 2)", "array_remove(g, s)", "array_union(a, array(2))", "array_intersect(a, array(i))", "array_except(g, array(s))", "array_min(a)", "array_max(g)"],
+     &[""]),
+    // As text, so that the last digit counts.
+    (&["CAST(sin(@) AS string)", "CAST(cos(@) AS string)", "CAST(tan(@) AS string)", "CAST(ln(@) AS string)", "CAST(log10(@) AS string)", "CAST(cbrt(@) AS string)",
+       "CAST(sinh(@) AS string)", "CAST(cosh(@) AS string)", "CAST(tanh(@) AS string)", "CAST(exp(@) AS string)", "CAST(power(@, 0.3) AS string)"],
+     &["64", "-2.5", "3.125", "0.9253486497689993", "552.7", "283.16658287189193", "-0.4958654821347632", "607.4855530474388"]),
     (&[r"regexp_replace(@, '\\w+', '<$0>')", r"regexp_replace(@, '\\b', '|')", "regexp_replace(@, '$', '!')", "regexp_replace(@, '(?m)^|$', '!')", "regexp_replace(@, 'a*', '-')",
        "regexp_replace(@, '.', '-')", "regexp_replace(@, '(?i)[é-ëa-b]|k', '-')", "regexp_replace(@, '(?iu)É', '-')", r"regexp_replace(@, '[\\w&&[^b]]', '-')",
        r"regexp_replace(@, '[]a\\-^&~]', '-')", r"regexp_replace(@, '\\Qa.\\E|\\p{Punct}|\\p{IsHan}', '\\$')", r"regexp_replace(@, '\\G[ab]?', '<$0>')",

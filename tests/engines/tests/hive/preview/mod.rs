@@ -81,10 +81,7 @@ fn functions_and_operators_have_hives_values() {
     let mut pools = [false, true].map(|is_aggregate| Group { is_aggregate, expressions: Vec::new() });
     for Group { is_aggregate, mut expressions } in groups() {
         random.shuffle(&mut expressions);
-        // Row by row, Hive misses a column's text among the keys of a map from a file, and takes 0.5 for a tinyint.
-        let is_erratic =
-            |it: &str| it == "p[s]" || it.starts_with("CASE") && it.contains("WHEN 0.5") || it.starts_with("v IN ('y");
-        let comparable = expressions.into_iter().filter(|it| is_comparable(it, is_aggregate) && !is_erratic(it));
+        let comparable = expressions.into_iter().filter(|it| is_comparable(it, is_aggregate));
         pools[usize::from(is_aggregate)].expressions.extend(comparable.take(if is_thorough() {
             usize::MAX
         } else {
