@@ -5,18 +5,18 @@ use std::ops::Range;
 use ecow::{EcoString, eco_format};
 
 use super::tokens::is_keyword;
-use crate::plan::{NodeInfo, Plan};
+use crate::check::{self, Report};
+use crate::components::is_own_folder;
 use crate::spec::{self, Shape};
 use crate::syntax::strings::{Piece, pieces};
 use crate::syntax::{self, DYE, Syntax, quote_name, unquote_name};
-use crate::{Document, Key, Options, Path, Span, Value, check};
+use crate::{Document, Key, Path, Span, Value};
 
 /// The places that name one column. They are found once, and serve for each keystroke of its new name.
 ///
 /// The column's name is dyed where it is given, and the workflow checked. So the components themselves tell how far the
 /// name goes, and which of two like names an expression means.
 pub struct ColumnRename {
-    old: EcoString,
     /// A field, its text, and where that has the name. Without ranges, it is just the name.
     mentions: Vec<(Path, String, Vec<Range<usize>>)>,
     /// The joins that give the column and another of its name as one, and will give them as two.
@@ -27,12 +27,9 @@ impl ColumnRename {
     /// `None` unless the field at `path` names a column, or could, and that column has a name so far.
     pub fn of(document: &Document, path: &Path) -> Option<Self> {
         let old = name_at(document, path)?;
-        let named = |name: EcoString| {
-            let mut changed = document.clone();
-            changed.set(path, name.as_str().into());
-            changed
-        };
-        let mut places = check::mentions(&named(eco_format!("{old}{DYE}")));
+        let mut dyed = document.clone();
+        dyed.set(path, format!("{old}{DYE}").as_str().into());
+        let Report { mentions: mut places, merging_joins: joins, .. } = check::trace(&dyed);
         places.retain(|(other, _)| other != path);
         let mut mentions = Vec::<(Path, String, Vec<Range<usize>>)>::new();
         let mut positions = foldhash::HashMap::default();
@@ -48,16 +45,7 @@ impl ColumnRename {
             ranges.sort_by_key(|range| range.start);
             ranges.dedup();
         }
-        let mut rename = Self { old, mentions, joins: Vec::new() };
-        let new = eco_format!("{}_{:x}", rename.old, u32::from(DYE));
-        let mut renamed = named(new.clone());
-        rename.edits(&new).into_iter().for_each(|(path, value)| renamed.set(&path, value));
-        let [before, after]: [Plan; 2] = [document, &renamed].map(|it| check::check(it, &Options::default()).0);
-        let growth = |node: usize| after.nodes[node].rows.width.saturating_sub(before.nodes[node].rows.width);
-        let is_first =
-            |&(node, info): &(usize, &NodeInfo)| growth(node) > 0 && info.needs.iter().all(|&it| growth(it) == 0);
-        rename.joins = before.nodes.iter().enumerate().filter(is_first).map(|(_, info)| info.name.clone()).collect();
-        Some(rename)
+        Some(Self { mentions, joins })
     }
 
     /// The new value of each field that names the column. A blank name leaves them as they were.
@@ -109,39 +97,30 @@ pub fn rename_parameter(document: &mut Document, old: &str, new: &str) {
         document.set(&parameters.then(new), declaration);
     }
     for (name, node) in document.clone().nodes() {
-        let is_own_folder = |field: &str| {
-            let is_jar = spec::component_of(node).is_some_and(|it| it.is_map_reduce() && !node.get("jar").is_null());
-            let owner = if old == "output" {
-                "columns"
-            } else if old.starts_with("input") {
-                "inputs"
-            } else {
-                ""
-            };
-            is_jar && matches!(field, "args" | "settings") && !node.get(owner).items().is_empty()
-        };
-        let filled = spec::fields_of(node).filter(|it| !matches!(it.shape, Shape::Prose | Shape::Sources));
-        for field in filled.filter(|field| !is_own_folder(field.name)) {
-            replace_in(document, Path::node(name).then(field.name), node.get(field.name), old, new);
+        for field in spec::fields_of(node).filter(|it| !matches!(it.shape, Shape::Prose | Shape::Sources)) {
+            let is_hidden = |name: &str| is_own_folder(node, field.name, name.trim());
+            // With a prefix, a name always means the parameter.
+            let hole = format!("${{{}{new}}}", if is_hidden(new) { "hivevar:" } else { "" });
+            let is_old = |name: &str| !is_hidden(name) && name.rsplit(':').next().is_some_and(|it| it.trim() == old);
+            replace_in(document, Path::node(name).then(field.name), node.get(field.name), &is_old, &hole);
         }
     }
 }
 
-fn replace_in(document: &mut Document, path: Path, value: &Value, old: &str, new: &str) {
+fn replace_in(document: &mut Document, path: Path, value: &Value, is_old: &dyn Fn(&str) -> bool, hole: &str) {
     for (index, item) in value.items().iter().enumerate() {
-        replace_in(document, path.then(index), item, old, new);
+        replace_in(document, path.then(index), item, is_old, hole);
     }
     for (key, entry) in value.entries() {
-        replace_in(document, path.then(key.as_str()), entry, old, new);
+        replace_in(document, path.then(key.as_str()), entry, is_old, hole);
     }
     let Some(text) = value.as_str() else { return };
-    let is_old = |name: &str| name.rsplit(':').next().is_some_and(|bare| bare.trim() == old);
     let ranges = pieces(text).filter_map(|piece| match piece {
         Piece::Parameter(name, range) if is_old(name) => Some(range),
         _ => None,
     });
     let mut renamed = text.to_owned();
-    Vec::from_iter(ranges).into_iter().rev().for_each(|range| renamed.replace_range(range, &format!("${{{new}}}")));
+    Vec::from_iter(ranges).into_iter().rev().for_each(|range| renamed.replace_range(range, hole));
     if renamed != text {
         document.set(&path, renamed.as_str().into());
     }

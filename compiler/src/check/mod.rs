@@ -53,9 +53,9 @@ pub fn check(document: &Document, options: &Options) -> (Plan, Vec<Diagnostic>) 
     (plan, report.diagnostics)
 }
 
-/// The places that name a column whose name is dyed.
-pub fn mentions(document: &Document) -> Vec<(crate::Path, Option<crate::Span>)> {
-    Checker::run(document, &Options::default(), None).report.mentions
+/// The report tells where a column goes whose name is dyed.
+pub fn trace(document: &Document) -> Report {
+    Checker::run(document, &Options::default(), None).report
 }
 
 pub struct Checker {

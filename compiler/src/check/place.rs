@@ -95,6 +95,8 @@ pub struct Report {
     pub is_muted: bool,
     /// The places that name a column whose name is dyed, by their paths from the root.
     pub mentions: Vec<(Path, Option<Span>)>,
+    /// The joins that give that column and a namesake as one.
+    pub merging_joins: Vec<EcoString>,
     node: Option<EcoString>,
 }
 
@@ -132,6 +134,12 @@ impl Report {
         if let Some(node) = self.node.as_deref().filter(|_| name.ends_with(DYE)) {
             self.mentions.push((Path([Path::node(node).0, place.path().0].concat()), place.span));
         }
+    }
+
+    /// Notes that the node gives the columns of these names as one.
+    pub fn merge(&mut self, names: [&str; 2]) {
+        let has_one_dyed = names[0].ends_with(DYE) != names[1].ends_with(DYE);
+        self.merging_joins.extend(self.node.clone().filter(|_| has_one_dyed));
     }
 
     /// Whether looking for a fix is still worth its time. Each search reads all candidates.

@@ -33,6 +33,8 @@ pub struct Columns<'a> {
     pub rest: Rest,
     /// A name that appears twice may follow from a mistake that has been reported.
     pub may_repeat: bool,
+    /// The pairs of a join's input columns that have become one.
+    pub merged: Vec<[usize; 2]>,
 }
 
 impl<'a> Columns<'a> {
@@ -43,6 +45,7 @@ impl<'a> Columns<'a> {
             places: Vec::with_capacity(count),
             rest: Rest::None,
             may_repeat: false,
+            merged: Vec::new(),
         }
     }
 

@@ -69,7 +69,8 @@ fn lower(node: &mut Node) -> Relation {
     };
     let scope = Scope { visible: if matches!(word, "semi" | "anti") { 1 } else { 2 }, ..Scope::of(&sides) };
     let star = |all: &mut _, covered, place| add_merged(all, scope, covered, place, kind, on.as_ref());
-    let Columns { list, exprs, rest, .. } = Columns::outputs(node, scope, &star);
+    let Columns { list, exprs, rest, merged, .. } = Columns::outputs(node, scope, &star);
+    merged.into_iter().for_each(|pair| node.report().merge(pair.map(|it| scope.name_of(it).as_str())));
 
     // Hive has no anti join, and its NOT EXISTS loses rows with null keys. A left join that found nothing is exact.
     let witness = (word == "anti").then(|| {
@@ -184,6 +185,7 @@ fn add_merged<'a>(
     let pairs = on.filter(|_| is_both).into_iter().flat_map(|on| equated(on, scope.offset(1), true));
     for (left, right) in pairs.filter(|(left, right)| same_name(scope.name_of(*left), scope.name_of(*right))) {
         let Some(position) = all.exprs.iter().position(|expr| expr.as_column() == Some(right)) else { continue };
+        all.merged.push([left, right]);
         all.list.remove(position);
         all.places.remove(position);
         let (twin, own) = (all.exprs.remove(position), all.exprs[left].clone());

@@ -3,6 +3,7 @@ use ecow::EcoString;
 
 use super::Component;
 use super::map_reduce::{self, Folders};
+use crate::Value;
 use crate::check::{Node, Place, Relation};
 use crate::diagnostic::{Problem, Span};
 use crate::spec::{Field, Shape};
@@ -84,9 +85,10 @@ impl Texts<'_> {
         Some(filled)
     }
 
-    /// The node's own folders win over parameters of the same names.
     fn folder(&mut self, node: &mut Node, name: &str) -> Option<String> {
-        if name == "output" && (node.field("columns").is_set() || !is_parameter(node, name)) {
+        if !hides_parameter(node.fields, name) && is_parameter(node, name) {
+            return None;
+        } else if name == "output" {
             self.is_output_passed = true;
             return Some(self.folders.output.to_string());
         }
@@ -99,6 +101,19 @@ impl Texts<'_> {
         let index = input_number(name)?.checked_sub(1)?;
         *self.is_input_passed.get_mut(index)? = true;
         Some(inputs[index].to_string())
+    }
+}
+
+/// Whether `${name}` in that field of a node is a jar's folder, even where a parameter has the name.
+pub fn is_own_folder(node: &Value, field: &str, name: &str) -> bool {
+    let fields = Place::new(node);
+    fields.get("kind").is(MAP_REDUCE_JAR.kind) && matches!(field, "args" | "settings") && hides_parameter(fields, name)
+}
+
+fn hides_parameter(fields: Place, name: &str) -> bool {
+    match input_number(name) {
+        Some(number) => (1..=fields.get("inputs").items().count()).contains(&number),
+        None => name == "output" && fields.get("columns").is_set(),
     }
 }
 

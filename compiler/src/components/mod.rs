@@ -32,6 +32,8 @@ use std::ops::RangeInclusive;
 
 use ecow::EcoString;
 
+pub(crate) use map_reduce_jar::is_own_folder;
+
 use crate::Value;
 use crate::check::{Node, Place, Relation};
 use crate::spec::Field;

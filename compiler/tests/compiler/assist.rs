@@ -139,6 +139,28 @@ fn a_renamed_parameter_is_followed_but_not_into_java_notes_or_a_jars_own_folder(
 }
 
 #[test]
+fn only_the_folders_that_a_jar_has_hide_a_parameter() {
+    for (old, new, before, after) in [
+        ("input_date", "day", "${input} ${input_date}", "${input} ${day}"),
+        ("input2", "extra", "${input1} ${input2}", "${input1} ${extra}"),
+        ("input", "root", "${input} ${hivevar:input}", "${input} ${root}"),
+        ("output", "target", "${input} ${output}", "${input} ${target}"),
+        ("root", "input", "${input} ${root}", "${input} ${hivevar:input}"),
+    ] {
+        let flow = |name: &str, argument: &str| {
+            let jar = json!({ "kind": "mapReduceJar", "inputs": ["sales"], "jar": "a.jar", "args": [argument] });
+            let mut flow = workflow(json!({ "jar": jar }));
+            flow["parameters"] = json!({ name: { "type": "string", "default": "x" } });
+            document(&flow)
+        };
+        let mut renamed = flow(old, before);
+        assist::rename_parameter(&mut renamed, old, new);
+        assert_eq!(renamed.to_json(), flow(new, after).to_json());
+        assert!(!check(&renamed, &Options::default()).has_errors(), "{after}");
+    }
+}
+
+#[test]
 fn lineage_tells_values_from_what_decides_rows() {
     let plan = check(&chain("good", "good"), &Options::default()).plan();
     let spelled = |reaches: &[Reach]| {
