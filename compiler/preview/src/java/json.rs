@@ -75,15 +75,17 @@ impl Json {
 }
 
 impl Parser<'_> {
-    fn eat(&mut self, mark: char) -> bool {
+    fn eat(&mut self, mark: u8) -> bool {
         self.rest = &self.rest[self.rest.bytes().take_while(|it| matches!(it, b' ' | b'\t' | b'\n' | b'\r')).count()..];
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        let is_there = self.rest.as_bytes().first() == Some(&mark);
+        self.rest = &self.rest[usize::from(is_there)..];
+        is_there
     }
 
-    fn each(&mut self, end: char, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+    fn each(&mut self, end: u8, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         let mut is_first = true;
         while !self.eat(end) {
-            (std::mem::take(&mut is_first) || self.eat(',')).then(|| item(self))??;
+            (std::mem::take(&mut is_first) || self.eat(b',')).then(|| item(self))??;
         }
         Some(())
     }
@@ -92,17 +94,17 @@ impl Parser<'_> {
         self.is_too_deep = depth > DEEPEST;
         if self.is_too_deep {
             None
-        } else if self.eat('"') {
+        } else if self.eat(b'"') {
             self.text().map(Json::Text)
-        } else if self.eat('[') {
+        } else if self.eat(b'[') {
             let mut items = Vec::new();
-            self.each(']', |parser| parser.value(depth + 1).map(|item| items.push(item)))?;
+            self.each(b']', |parser| parser.value(depth + 1).map(|item| items.push(item)))?;
             Some(Json::List(items))
-        } else if self.eat('{') {
+        } else if self.eat(b'{') {
             let mut members = Vec::new();
-            self.each('}', |parser| {
-                let key = parser.eat('"').then(|| parser.text())??;
-                let value = parser.eat(':').then(|| parser.value(depth + 1))??;
+            self.each(b'}', |parser| {
+                let key = parser.eat(b'"').then(|| parser.text())??;
+                let value = parser.eat(b':').then(|| parser.value(depth + 1))??;
                 members.push((key, value));
                 Some(())
             })?;

@@ -1,7 +1,7 @@
 //! How a file holds a source's columns. A sample for a table, a program or a binary format has a format of its own.
 
 use drover_compiler::plan::parsing::Parsing;
-use drover_compiler::plan::{FileKind, Format, Source};
+use drover_compiler::plan::{FileKind, Format, Schema, Source};
 use drover_compiler::{Column, Type};
 
 use super::{File, lines};
@@ -34,7 +34,7 @@ pub fn layout(
         _ => Format::default(),
     };
     let mut places = needed.to_vec();
-    if let Some(names) = header(file, &storage.format, &storage.schema)? {
+    if let Some(names) = header(file, &mut storage.format, &storage.schema)? {
         let place = |&column: &usize| {
             let name = &storage.schema[column].name;
             let missing =
@@ -50,16 +50,30 @@ pub fn layout(
     Ok((own, places))
 }
 
-/// The fields of the first line, if one of them is a column's name.
-fn header(file: &File, format: &Format, columns: &drover_compiler::plan::Schema) -> Outcome<Option<Vec<String>>> {
-    let mut names = Vec::new();
+/// The fields of the first line, if one of them is a column's name. CSV gets the separator that finds the most names.
+fn header(file: &File, format: &mut Format, columns: &Schema) -> Outcome<Option<Vec<String>>> {
+    let mut first = String::new();
     lines::each(file, &Format::default(), &mut 1, |line, _| {
-        names.extend(
-            String::from_utf8_lossy(line)
-                .split(&*format.separator())
-                .map(|name| name.trim_matches(['"', ' ']).to_owned()),
-        );
+        first = String::from_utf8_lossy(line).into();
         Ok(())
     })?;
-    Ok((format.has_fields() && names.iter().any(|name| columns.find(name).is_some())).then_some(names))
+    let is_csv = format.kind == FileKind::Csv;
+    let fields = |separator: &str| {
+        let mut names = Vec::<String>::new();
+        for piece in first.split(separator) {
+            match names.last_mut().filter(|it| is_csv && it.starts_with('"') && it.matches('"').count() % 2 == 1) {
+                Some(unclosed) => unclosed.extend([separator, piece]),
+                None => names.push(piece.into()),
+            }
+        }
+        Vec::from_iter(names.iter().map(|name| name.trim_matches(['"', ' ']).to_owned()))
+    };
+    let known = |names: &[String]| names.iter().filter(|name| columns.find(name).is_some()).count();
+    for other in [';', '\t', '|'].into_iter().filter(|_| is_csv) {
+        if known(&fields(&other.to_string())) > known(&fields(&format.separator())) {
+            (format.field_separator, format.long_separator) = (other, None);
+        }
+    }
+    let names = fields(&format.separator());
+    Ok((format.has_fields() && known(&names) > 0).then_some(names))
 }

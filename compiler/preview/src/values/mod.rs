@@ -207,14 +207,16 @@ impl PartialOrd for Value {
 }
 
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        if let (Self::Int(a), Self::Int(b)) = (self, other) { a == b } else { self.cmp(other).is_eq() }
     }
 }
 
 impl Eq for Value {}
 
 impl Hash for Value {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
             Self::Null => state.write_u8(2),

@@ -82,6 +82,14 @@ fn json_lines_have_nested_values() {
 }
 
 #[test]
+fn the_header_of_a_csv_sample_tells_its_separator() {
+    let nodes = json!({ "in": { "kind": "read", "table": "sales", "columns": declared("shop string, qty int") } });
+    for text in ["qty;shop\n3;a,b\n", "qty\tshop\n3\ta,b\n", "\"Sum, net\",qty,shop\n1,3,\"a,b\"\n"] {
+        assert_eq!(lines(&mut preview(nodes.clone(), &[("in/sales.csv", text)]), "in"), ["a,b|3"], "{text}");
+    }
+}
+
+#[test]
 fn a_sample_stands_in_for_a_table() {
     let nodes = json!({ "t": { "kind": "read", "table": "t", "columns": declared("id int, s string"), "partitionKeys": declared("k int") } });
     let samples = [

@@ -9,7 +9,7 @@ use super::Take;
 
 pub struct Cutter {
     format: Format,
-    separator: EcoString,
+    separator: Vec<u8>,
     width: usize,
     first_name: EcoString,
     /// The place of each column that is wanted, and whether it is text.
@@ -27,16 +27,22 @@ impl Cutter {
     pub fn new(storage: &Storage, places: &[usize]) -> Self {
         Self {
             format: storage.format.clone(),
-            separator: storage.format.separator(),
+            separator: storage.format.separator().as_bytes().into(),
             width: storage.schema.len(),
             first_name: storage.schema.first().map(|column| column.name.to_lowercase()).unwrap_or_default(),
             wanted: places.iter().map(|&place| (place, storage.schema[place].data_type.is(Family::TEXT))).collect(),
         }
     }
 
+    /// Whether the separator begins the bytes.
+    #[inline]
+    fn begins(&self, bytes: &[u8]) -> bool {
+        if let [only] = self.separator[..] { bytes.first() == Some(&only) } else { bytes.starts_with(&self.separator) }
+    }
+
     /// The first field, and what follows it.
     fn first<'a>(&self, line: &'a str) -> Option<(Field<'a>, &'a str)> {
-        let unpadded = |text: &'a str| match text.starts_with(' ') && !self.separator.contains(' ') {
+        let unpadded = |text: &'a str| match text.starts_with(' ') && !self.separator.contains(&b' ') {
             true => text.trim_start_matches(' '),
             false => text,
         };
@@ -48,9 +54,8 @@ impl Cutter {
             return Some((Field { text: &inside[..end], is_quoted: true }, unpadded(&inside[end + 1..])));
         }
         // Fields are too short for memchr to pay.
-        let (bytes, separator) = (line.as_bytes(), self.separator.as_bytes());
-        let is_end = |at: &usize| Some(&bytes[*at]) == separator.first() && bytes[*at..].starts_with(separator);
-        let (text, rest) = line.split_at((0..line.len()).find(is_end).unwrap_or(line.len()));
+        let end = (0..line.len()).find(|&at| self.begins(&line.as_bytes()[at..]));
+        let (text, rest) = line.split_at(end.unwrap_or(line.len()));
         Some((Field { text, is_quoted: false }, rest))
     }
 
@@ -58,11 +63,12 @@ impl Cutter {
         let (mut fields, mut rest) = (SmallVec::<[Field; 32]>::new(), line);
         for place in 0..self.width {
             let field;
-            (field, rest) = self.first(if place == 0 { rest } else { rest.strip_prefix(&*self.separator)? })?;
+            let start = if place == 0 { 0 } else { self.begins(rest.as_bytes()).then_some(self.separator.len())? };
+            (field, rest) = self.first(&rest[start..])?;
             fields.push(field);
         }
         // One empty last field is not too many.
-        ((rest.is_empty() || rest == self.separator) && !self.is_odd(line, &fields)).then_some(())?;
+        ((rest.is_empty() || rest.as_bytes() == self.separator) && !self.is_odd(line, &fields)).then_some(())?;
         self.wanted.iter().try_for_each(|&(place, is_text)| match fields[place] {
             Field { text, is_quoted: true } if text.contains('"') => {
                 let text = text.replace("\"\"", "\"");

@@ -44,7 +44,7 @@ const TRIALS: &[Trial] = &[
        "p[s]", "array_remove(a, 2)", "array_remove(g, s)", "array_union(a, array(2))", "array_intersect(a, array(i))", "array_except(g, array(s))", "array_min(a)", "array_max(g)"],
      &[""]),
     // As text, so that the last digit counts.
-    (&["CAST(sin(@) AS string)", "CAST(cos(@) AS string)", "CAST(tan(@) AS string)", "CAST(ln(@) AS string)", "CAST(log10(@) AS string)", "CAST(cbrt(@) AS string)",
+    (&["CAST(sin(@) AS string)", "CAST(cos(@) AS string)", "CAST(tan(@) AS string)", "CAST(ln(@) AS string)", "CAST(log10(@) AS string)", "CAST(cbrt(@ + 0) AS string)",
        "CAST(sinh(@) AS string)", "CAST(cosh(@) AS string)", "CAST(tanh(@) AS string)", "CAST(exp(@) AS string)", "CAST(power(@, 0.3) AS string)"],
      &["64", "-2.5", "3.125", "0.9253486497689993", "552.7", "283.16658287189193", "-0.4958654821347632", "607.4855530474388"]),
     (&[r"regexp_replace(@, '\\w+', '<$0>')", r"regexp_replace(@, '\\b', '|')", "regexp_replace(@, '$', '!')", "regexp_replace(@, '(?m)^|$', '!')", "regexp_replace(@, 'a*', '-')",
