@@ -1,30 +1,12 @@
-import { mkdir, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import type { Locator } from "@playwright/test";
-import { centre, type Editor } from "./support/editor.ts";
-import { test as base, expect as baseExpect } from "./support/test.ts";
+import { drop } from "./support/drop.ts";
+import type { Editor } from "./support/editor.ts";
+import { expect as baseExpect, test } from "./support/test.ts";
 import { example, exampleFile, fragment, type Node, read } from "./support/workflows.ts";
 
 // A debug build of the worker is slow to start on a busy machine.
 const expect = baseExpect.configure({ timeout: 30_000 });
-base.describe.configure({ timeout: 120_000 });
-
-type Files = Record<string, string | Buffer>;
-
-const test = base.extend<{ drop: (files: Files, target: Locator) => Promise<void> }>({
-  /** Drags files in from the disk. */
-  drop: async ({ page, context }, use, info) => {
-    await use(async (contents, target) => {
-      await mkdir(info.outputDir, { recursive: true });
-      await Promise.all(Object.entries(contents).map(([name, bytes]) => writeFile(info.outputPath(name), bytes)));
-      const data = { items: [], files: Object.keys(contents).map((it) => info.outputPath(it)), dragOperationsMask: 1 };
-      const [session, point] = [await context.newCDPSession(page), await centre(target)];
-      for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-        await session.send("Input.dispatchDragEvent", { type, ...point, data });
-      }
-    });
-  },
-});
+test.describe.configure({ timeout: 120_000 });
 
 const SALES = 'id,city,amount\n1,<b>Oslo</b>,10\n2,"Bergen, west",\n3,Oslo,30\n';
 
@@ -49,7 +31,6 @@ test("a dropped file becomes a Read with rows, in one step, and only then is the
   editor,
   page,
   open,
-  drop,
 }) => {
   await open({});
   await page.getByRole("tab", { name: "Rows" }).click();
@@ -78,12 +59,7 @@ test("a dropped file becomes a Read with rows, in one step, and only then is the
   await expect(tally(editor, "sales_2024")).toHaveText("3 rows");
 });
 
-test("a sample follows a new name, and stays with its draft until it is removed", async ({
-  editor,
-  page,
-  open,
-  drop,
-}) => {
+test("a sample follows a new name, and stays with its draft until it is removed", async ({ editor, page, open }) => {
   await open({ all: read("numbers", "n") }, { name: "Mine" });
   await drop({ "a.csv": numbers(5), "b.csv.gz": gzipSync(numbers(7)), _SUCCESS: "" }, editor.card("all"));
   await expect(tally(editor, "all")).toHaveText("12 rows");
@@ -122,7 +98,7 @@ test("pasted cells and a chosen file give Reads their columns", async ({ editor,
   expect((await editor.saved()).nodes.empty).toMatchObject({ format: { kind: "json" }, columns: [{ name: "text" }] });
 });
 
-test("files with the same columns are one Read, and a file of no rows is refused", async ({ editor, open, drop }) => {
+test("files with the same columns are one Read, and a file of no rows is refused", async ({ editor, open }) => {
   await open({});
   const picture = Buffer.from("89504e470d0a1a0a0000000d49484452000000010000000108", "hex");
   await drop({ "a.csv": numbers(2), "b.csv": numbers(3), "sales.csv": SALES, "z.png": picture }, editor.canvas);
@@ -132,7 +108,7 @@ test("files with the same columns are one Read, and a file of no rows is refused
   await expect(editor.cards).toHaveCount(0);
 });
 
-test("a join's wires show what it drops and adds, and follow edits", async ({ editor, page, open, drop }) => {
+test("a join's wires show what it drops and adds, and follow edits", async ({ editor, page, open }) => {
   const both: Node = { kind: "join", inputs: ["a", "b"], on: "x = y" };
   await open({ a: read("a", "x"), b: read("b", "y"), both });
   await drop({ "a.csv": "x\n1\n2\n3\n" }, editor.card("a"));
@@ -153,7 +129,7 @@ test("a join's wires show what it drops and adds, and follow edits", async ({ ed
   await expect(editor.wire("a to both").locator("text")).toHaveText(["+2"]);
 });
 
-test("it names what it cannot evaluate, and where a run would fail", async ({ editor, open, drop }) => {
+test("it names what it cannot evaluate, and where a run would fail", async ({ editor, open }) => {
   const columns = [{ expr: "n" }, { expr: "reflect('java.lang.Math', 'abs', n)", name: "far" }];
   await open({
     all: read("numbers", "n"),
@@ -169,7 +145,7 @@ test("it names what it cannot evaluate, and where a run would fail", async ({ ed
   await expect(panel(editor)).toContainText("Too large");
 });
 
-test("an edit ends a computation that would take minutes", async ({ editor, page, open, drop }) => {
+test("an edit ends a computation that would take minutes", async ({ editor, page, open }) => {
   const pairs: Node = { kind: "join", inputs: ["a", "b"], on: "md5(concat(n, m)) = 'x'" };
   const b: Node = { kind: "select", inputs: ["a"], columns: [{ expr: "n", name: "m" }] };
   await open({ a: read("a", "n"), b, pairs });
@@ -183,13 +159,7 @@ test("an edit ends a computation that would take minutes", async ({ editor, page
   await expect.poll(() => page.workers().length).toBe(1);
 });
 
-test("a full store is said, and loses neither the rows nor the workflow", async ({
-  editor,
-  page,
-  site,
-  open,
-  drop,
-}) => {
+test("a full store is said, and loses neither the rows nor the workflow", async ({ editor, page, site, open }) => {
   await open({});
   const session = await page.context().newCDPSession(page);
   await session.send("Storage.overrideQuotaForOrigin", { origin: new URL(site.url).origin, quotaSize: 1 });
@@ -202,7 +172,7 @@ test("a full store is said, and loses neither the rows nor the workflow", async 
   await expect(panel(editor)).toContainText("This browser no longer has its sample");
 });
 
-test("the examples come with their rows", async ({ editor, page, site, drop }) => {
+test("the examples come with their rows", async ({ editor, page, site }) => {
   await editor.visit(site.url + fragment(example("worst-delays")));
   await expect(tally(editor, "report")).toHaveText("5 rows");
 

@@ -1,11 +1,12 @@
-// The web worker that infers Reads and computes rows. `samples.js` is the page's end of it.
+// The web worker that infers Reads, computes rows and imports scripts. `samples.js` is the page's end of it.
 
-import start, { infer, Previewer } from "./preview.js";
+import start, { importScript, infer, Previewer } from "./preview.js";
 
 const started = start();
 let previewer;
 
 const calls = {
+  import: (_, files) => importScript(files),
   infer: (_, files) => infer(files),
   open(workflow, samples) {
     previewer?.free();

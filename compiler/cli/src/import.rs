@@ -1,58 +1,77 @@
-//! `drover import`: the workflow for a script.
+//! `drover import`: the workflow for a script, or for each script of a folder.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+mod batch;
+mod scripts;
 
-use drover_import::{File, Language, Level, Request};
-use serde_json::json;
+use std::path::PathBuf;
+
+use drover_import::{Imported, Language, Level};
+use encoding_rs::Encoding;
+use serde_json::{Value, json};
 
 use crate::arguments::{Json, assignment};
 use crate::note;
 use crate::output::{FAULT, Outcome, WRONG_CALL, fail, print, print_json};
+use scripts::{Scripts, Text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .hql, .sql or .pig script; `-` for standard input
+    /// A .hql, .sql or .pig script, `-` for standard input, or a folder of scripts
     script: PathBuf,
-    /// The script's language, where its name does not tell
+    /// The language, where neither a script's name nor its text tells
     #[arg(long, value_parser = ["hive", "pig"])]
     language: Option<String>,
-    /// A file with the DDL of tables, or one that the script imports; may be repeated
-    #[arg(long = "with", value_name = "FILE")]
-    files: Vec<PathBuf>,
+    /// A file with the DDL of tables or with macros, or a folder to look for them in; may be repeated
+    #[arg(long = "with", value_name = "PATH")]
+    companions: Vec<PathBuf>,
     /// Give a parameter its default; may be repeated
     #[arg(short, long = "parameter", value_name = "NAME=VALUE", value_parser = assignment)]
     parameters: Vec<(String, String)>,
+    /// The encoding of the scripts, such as GBK
+    #[arg(long, default_value = "UTF-8", value_parser = encoding)]
+    encoding: &'static Encoding,
+    /// Write the workflows below this folder [default: beside a folder's scripts, or to standard output]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Replace workflow files that exist
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     json: Json,
 }
 
+impl Arguments {
+    fn language_of(&self, script: &Text) -> Result<Language, String> {
+        let given = self.language.as_deref().map(|name| if name == "pig" { Language::Pig } else { Language::Hive });
+        let language = given.or(Language::of_file(&script.name)).or_else(|| Language::of_text(&script.text));
+        language.ok_or_else(|| format!("the language of {} is not clear: add --language", script.name))
+    }
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or("give a name such as GBK or windows-1252")
+}
+
 pub fn import(arguments: &Arguments) -> Outcome {
-    let paths = [&arguments.script].into_iter().chain(&arguments.files);
-    let texts = paths.map(|path| read(path)).collect::<Outcome<Vec<_>>>()?;
-    let files: Vec<File> = texts.iter().map(|(name, text)| File { name, text }).collect();
-    let language = match arguments.language.as_deref() {
-        Some("pig") => Language::Pig,
-        Some(_) => Language::Hive,
-        None => Language::of_file(files[0].name)
-            .ok_or_else(|| fail(WRONG_CALL, "the script's name does not tell its language: add --language"))?,
-    };
-    let request = Request { script: files[0], language, files: &files[1..], parameters: &arguments.parameters };
-    let imported = drover_import::import(&request);
+    let wrong_call = |cause| fail(WRONG_CALL, cause);
+    if arguments.script.is_dir() || arguments.out.is_some() {
+        return batch::import(arguments);
+    }
+    let script = Text::read(&arguments.script, arguments.encoding).map_err(wrong_call)?;
+    let scripts = Scripts::new(arguments, Vec::new()).map_err(wrong_call)?;
+    let imported = scripts.importer()(&script).map_err(wrong_call)?;
     if arguments.json.on {
-        let workflow = imported.document.root();
-        print_json(&json!({ "script": files[0].name, "workflow": workflow, "remarks": imported.remarks }))?;
+        print_json(&line(&script.name, &imported))?;
     } else {
         imported.remarks.iter().for_each(note);
-        print(&imported.document.to_json())?;
+        if !imported.is_refused() {
+            print(&imported.document.to_json())?;
+        }
     }
     if imported.count(Level::Error) > 0 { Err(FAULT.into()) } else { Ok(()) }
 }
 
-/// A file's name and text.
-fn read(path: &Path) -> Outcome<(String, String)> {
-    let text = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
-    let name = path.to_string_lossy().into_owned();
-    let text = text.map_err(|cause| fail(WRONG_CALL, format_args!("cannot read {name}: {cause}")))?;
-    Ok((name, text))
+fn line(script: &str, imported: &Imported) -> Value {
+    let workflow = (!imported.is_refused()).then(|| imported.document.root());
+    json!({ "script": script, "workflow": workflow, "remarks": imported.remarks })
 }

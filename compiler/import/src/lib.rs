@@ -5,11 +5,13 @@ mod hive;
 pub mod limits;
 mod pig;
 pub mod report;
+mod shelf;
 mod source;
 
 use drover_compiler::Document;
 
 pub use report::{Level, Remark};
+pub use shelf::{Shelf, imports};
 
 use builder::Builder;
 use report::Finding;
@@ -64,6 +66,17 @@ pub struct Imported {
 }
 
 impl Imported {
+    /// With a place on the canvas for each node.
+    pub fn laid_out(mut self) -> Self {
+        drover_canvas::layers::lay_out(&mut self.document);
+        self
+    }
+
+    /// Whether the script is past a limit, so that the workflow has nothing of it.
+    pub fn is_refused(&self) -> bool {
+        self.document.nodes().is_empty() && self.count(Level::Error) > 0
+    }
+
     pub fn count(&self, level: Level) -> usize {
         self.remarks.iter().filter(|remark| remark.level() == level).count()
     }

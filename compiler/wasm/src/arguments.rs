@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use drover_compiler::{Document, LoadError, Options};
 use js_sys::{JSON, Reflect, Symbol, TypeError};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
@@ -22,7 +23,7 @@ pub fn document(workflow: &JsValue) -> Result<Result<Document, LoadError>, TypeE
 }
 
 pub fn options(options: &JsValue, document: Option<&Document>) -> Result<Options, TypeError> {
-    #[derive(Deserialize)]
+    #[derive(Default, Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Given {
         #[serde(default)]
@@ -38,25 +39,36 @@ pub fn options(options: &JsValue, document: Option<&Document>) -> Result<Options
         Named(Vec<String>),
     }
 
-    if options.is_undefined() {
-        return Ok(Options::default());
-    }
-    let is_absent_or_plain = |value: JsValue| value.is_undefined() || is_plain_object(&value);
-    if !is_plain_object(options) || !Reflect::get(options, &"parameters".into()).is_ok_and(is_absent_or_plain) {
-        return Err(TypeError::new("the options and their `parameters` must be plain objects"));
-    }
-    // By way of a value, since a line and column would mean nothing to the caller.
-    let given = serde_json::from_str::<Value>(&stringify("the options", options)?).and_then(Given::deserialize);
-    let Given { parameters, engine, keep } =
-        given.map_err(|cause| TypeError::new(&format!("in the options: {cause}")))?;
-    let parameters = parameters.into_iter().map(parameter).collect::<Result<_, _>>()?;
-    let mut options = Options { parameters, engine, kept: Vec::new() };
+    let Given { parameters: values, engine, keep } = given(options, &["parameters"])?;
+    let mut options = Options { parameters: parameters(values)?, engine, kept: Vec::new() };
     match (keep, document) {
         (Some(Keep::Named(names)), _) => options.kept = names,
         (Some(Keep::All(true)), Some(document)) => options.keep_all(document),
         _ => (),
     }
     Ok(options)
+}
+
+/// Options, whose fields `objects` are plain objects too.
+pub fn given<T: Default + DeserializeOwned>(options: &JsValue, objects: &[&str]) -> Result<T, TypeError> {
+    if options.is_undefined() {
+        return Ok(T::default());
+    }
+    let is_absent_or_plain = |value: JsValue| value.is_undefined() || is_plain_object(&value);
+    let fits = |field: &&str| Reflect::get(options, &(*field).into()).is_ok_and(is_absent_or_plain);
+    if !is_plain_object(options) || !objects.iter().all(fits) {
+        return Err(TypeError::new(&format!(
+            "the options and their `{}` must be plain objects",
+            objects.join("` and `")
+        )));
+    }
+    // By way of a value, since a line and column would mean nothing to the caller.
+    let given = serde_json::from_str::<Value>(&stringify("the options", options)?).and_then(T::deserialize);
+    given.map_err(|cause| TypeError::new(&format!("in the options: {cause}")))
+}
+
+pub fn parameters(given: BTreeMap<String, Value>) -> Result<Vec<(String, String)>, TypeError> {
+    given.into_iter().map(parameter).collect()
 }
 
 fn parameter((name, value): (String, Value)) -> Result<(String, String), TypeError> {

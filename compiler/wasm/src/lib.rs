@@ -1,6 +1,7 @@
 //! The JavaScript API. `types.d.ts` describes its arguments and results.
 
 mod arguments;
+mod import;
 mod report;
 
 use wasm_bindgen::prelude::*;
@@ -44,6 +45,15 @@ pub fn compile_build_job(
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsValue> {
     report(&workflow, &options)?.to_js_with("job", |checked| checked.build_job(None))
+}
+
+/// Turns a HiveQL or Pig Latin script into a workflow.
+#[wasm_bindgen(js_name = importScript, unchecked_return_type = "ImportReport")]
+pub fn import_script(
+    #[wasm_bindgen(unchecked_param_type = "string")] script: JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "ImportOptions")] options: JsValue,
+) -> Result<JsValue, JsValue> {
+    import::import(&script, &options)
 }
 
 fn report(workflow: &JsValue, options: &JsValue) -> Result<Report, JsValue> {

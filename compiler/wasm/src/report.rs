@@ -45,6 +45,6 @@ fn in_utf16(diagnostic: &Diagnostic, document: &Document) -> Diagnostic {
     Diagnostic { span: diagnostic.span.map(|span| span.in_utf16(&text())), ..diagnostic.clone() }
 }
 
-fn plain(value: &impl Serialize) -> Result<JsValue, JsValue> {
+pub fn plain(value: &impl Serialize) -> Result<JsValue, JsValue> {
     Ok(value.serialize(&Serializer::json_compatible())?)
 }

@@ -27,6 +27,37 @@ export interface JobReport extends Report {
   job: Job | null;
 }
 
+export interface ImportOptions {
+  /** The script's file name, which names the workflow and may tell the language. */
+  name?: string;
+  /** By default the name tells, or else the text. */
+  language?: "hive" | "pig";
+  /** Texts by file name: the DDL of tables, and what a Pig script imports. */
+  files?: Readonly<Record<string, string>>;
+  /** They become the parameters' defaults. */
+  parameters?: Readonly<Record<string, string | number | boolean>>;
+}
+
+export interface ImportReport {
+  /** The text of the workflow file, with its layout. Null if the script is past a limit. */
+  workflow: string | null;
+  /** In the order of the script. */
+  remarks: Remark[];
+}
+
+export interface Remark {
+  level: "error" | "kept" | "housekeeping" | "guess" | "note";
+  /** Such as `unknown-statement`. */
+  code: string;
+  file: string;
+  /** Counted from 1, and the column in characters. */
+  line: number;
+  column: number;
+  node: string | null;
+  message: string;
+  help: string;
+}
+
 export interface Diagnostic {
   severity: "error" | "warning";
   /** Such as `unknown-column`. */

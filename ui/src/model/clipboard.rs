@@ -35,13 +35,7 @@ pub fn copy(document: &Document, names: &Names) -> Document {
 pub fn paste(document: &Document, mut part: Document) -> (Names, Command) {
     placement::pin(&mut part);
     unplug_missing(&mut part, document);
-    for (old, _) in part.clone().nodes() {
-        if graph::namesakes(document, old).next().is_some() {
-            let is_free = |new: &EcoString| [document, &part].iter().all(|it| graph::namesakes(it, new).count() == 0);
-            let new = (2..).map(|number| eco_format!("{}_{number}", stem(old))).find(is_free).unwrap_or_default();
-            rename::node(&mut part, old, &new);
-        }
-    }
+    rename_namesakes(document, &mut part);
     let shift = clearance(document, &part);
     let names = graph::names(&part);
     let places = placement::of(&part, &names).into_iter().map(|(name, at)| (name, at + shift)).collect();
@@ -54,6 +48,20 @@ pub fn paste(document: &Document, mut part: Document) -> (Names, Command) {
     // The first move pins the nodes that were there, whose places would else depend on the new ones.
     let commands = [Command::Move(Vec::new())].into_iter().chain(additions).chain([Command::Move(places)]);
     (names, Command::Batch(commands.chain(extras(document, &part, shift)).collect()))
+}
+
+/// Numbers the nodes of `part` whose names `document` has, and tells their old and their new names.
+pub fn rename_namesakes(document: &Document, part: &mut Document) -> Vec<(EcoString, EcoString)> {
+    let mut renamed = Vec::new();
+    for (old, _) in part.clone().nodes() {
+        if graph::namesakes(document, old).next().is_some() {
+            let is_free = |new: &EcoString| [document, part].iter().all(|it| graph::namesakes(it, new).count() == 0);
+            let new = (2..).map(|number| eco_format!("{}_{number}", stem(old))).find(is_free).unwrap_or_default();
+            rename::node(part, old, &new);
+            renamed.push((old.clone(), new));
+        }
+    }
+    renamed
 }
 
 /// The groups and notes of `part`, under keys that `document` does not use.

@@ -8,6 +8,12 @@ use ecow::EcoString;
 use super::graph::{self, Outlet};
 use super::groups;
 use super::placement::layout_path;
+use super::words::t;
+
+/// A dot parts a node's name from its output's.
+pub fn check_name(name: &str) -> Result<(), String> {
+    if name.contains('.') { Err(t("A name cannot hold a dot.").into()) } else { Ok(()) }
+}
 
 pub fn node(document: &mut Document, old: &str, new: &str) {
     groups::follow(document, &|name| Some(if name == old { new.into() } else { name.clone() })).apply(document);

@@ -99,7 +99,8 @@ pub fn complete_read(document: &Document, name: &str, inferred: &Value) -> Comma
     Command::Batch(wanted.map(|(field, it)| Command::Set(Path::node(name).then(field.as_str()), it.clone())).collect())
 }
 
-/// Whether pasted text is cells of a spreadsheet or lines of a file, and not a word or a damaged workflow.
-pub fn is_table(text: &str) -> bool {
-    !text.contains("\"drover\"") && text.trim().contains(['\t', '\n'])
+/// Whether pasted text is more than a few words, and no damaged workflow.
+pub fn may_be_rows_or_script(text: &str) -> bool {
+    let is_statement = || text.contains(';') || text.to_lowercase().contains(" from ");
+    !text.contains("\"drover\"") && (text.trim().contains(['\t', '\n']) || is_statement())
 }

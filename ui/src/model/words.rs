@@ -11,7 +11,7 @@ use std::fmt::Display;
 pub type Entries = &'static [(&'static str, &'static str)];
 
 /// How deep phrases may lie in each other.
-const DEPTH: usize = 5;
+const DEPTH: usize = 8;
 
 thread_local! {
     static OWN: Cell<Entries> = const { Cell::new(&[]) };
@@ -33,7 +33,7 @@ pub fn t(english: &'static str) -> &'static str {
 /// A template of the editor's own, with a value for each hole in their order.
 pub fn tf(english: &'static str, values: &[&dyn Display]) -> String {
     let names = holes(english);
-    fill(t(english), &|name| Some(values.get(place(&names, name)?)?.to_string()))
+    fill(t(english), &mut |name| Some(values.get(place(&names, name)?)?.to_string())).unwrap_or_default()
 }
 
 /// For a template such as `{count} node`, which takes an `s` in English.
@@ -44,28 +44,35 @@ pub fn counted(count: &dyn Display, english: &'static str) -> String {
 
 /// A text of a library. One that fits no template stays English.
 pub fn say(english: &str) -> String {
-    say_within(english, DEPTH)
+    best_reading(english, DEPTH).map_or_else(|| english.into(), |reading| reading.text)
 }
 
-fn say_within(english: &str, depth: usize) -> String {
-    let mut best: Option<(usize, &str, &str, Vec<&str>)> = None;
-    for &(template, translation) in OF_LIBRARIES.get() {
-        if template == english {
-            return translation.into();
-        }
-        let Some(values) = values_in(english, template) else { continue };
-        // The template that leaves least to its holes is the one that was meant.
-        let left = values.iter().map(|value| value.len()).sum();
-        if best.as_ref().is_none_or(|best| left < best.0) {
-            best = Some((left, template, translation, values));
-        }
+struct Reading {
+    text: String,
+    /// How many bytes are as they were. The reading that leaves fewest is the one that was meant.
+    left: usize,
+}
+
+fn best_reading(english: &str, depth: usize) -> Option<Reading> {
+    let entries = OF_LIBRARIES.get();
+    match entries.iter().find(|entry| entry.0 == english) {
+        Some(entry) => Some(Reading { text: entry.1.into(), left: 0 }),
+        None => entries.iter().filter_map(|entry| reading(english, *entry, depth)).min_by_key(|reading| reading.left),
     }
-    let Some((_, template, translation, values)) = best else { return english.into() };
-    let names = holes(template);
-    fill(translation, &|name| {
-        let value = *values.get(place(&names, name.trim_start_matches('+'))?)?;
-        Some(if name.starts_with('+') && depth > 0 { say_within(value, depth - 1) } else { value.into() })
-    })
+}
+
+fn reading(english: &str, (template, translation): (&str, &str), depth: usize) -> Option<Reading> {
+    let (values, names, mut left) = (values_in(english, template)?, holes(template), 0);
+    let text = fill(translation, &mut |name| {
+        let (value, is_phrase) = (*values.get(place(&names, name)?)?, name.starts_with('+'));
+        // In place of a phrase there may be a type or a sign, but no words that are not known.
+        let phrase = depth.checked_sub(1).filter(|_| is_phrase).and_then(|depth| best_reading(value, depth));
+        let plain = || (!is_phrase || !value.contains(' ')).then(|| Reading { text: value.into(), left: value.len() });
+        let filling = phrase.or_else(plain)?;
+        left += filling.left;
+        Some(filling.text)
+    })?;
+    Some(Reading { text, left })
 }
 
 /// What `text` has in each hole of `template`, if that has holes and fits.
@@ -105,15 +112,19 @@ fn holes(mut template: &str) -> Vec<&str> {
 
 /// Which of the English holes a translation means by `name`.
 fn place(names: &[&str], name: &str) -> Option<usize> {
+    let name = name.trim_start_matches('+');
     name.parse().ok().or_else(|| names.iter().position(|it| *it == name))
 }
 
-fn fill(mut template: &str, value: &dyn Fn(&str) -> Option<String>) -> String {
+fn fill(mut template: &str, value: &mut dyn FnMut(&str) -> Option<String>) -> Option<String> {
     let mut text = String::new();
     while let Some((before, name, rest)) = next_hole(template) {
         text += before;
-        text += &value(name).unwrap_or_default();
+        text += &value(name)?;
         template = rest;
     }
-    text + template
+    Some(text + template)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,7 +1,7 @@
 //! What the user does to the selected nodes, whether with a pointer, a key or a button.
 
-use drover_compiler::Document;
 use drover_compiler::components::Component;
+use drover_compiler::{Document, Value};
 use ecow::EcoString;
 use leptos::prelude::*;
 
@@ -9,6 +9,7 @@ use super::{Selection, Stage};
 use crate::browser::dom;
 use crate::model::command::Command;
 use crate::model::geometry::{Point, Rect};
+use crate::model::import::{self, Report};
 use crate::model::insertion::{self, Site};
 use crate::model::notes::{self, Note};
 use crate::model::placement::{self, PLAIN_CARD, layout_path};
@@ -123,6 +124,16 @@ impl Stage {
         self.editor.apply(command);
         self.editor.select(Selection::of(names));
         self.focus_selected();
+    }
+
+    /// Adds what the worker has made of a script, and brings it into view.
+    pub fn import(self, answer: Value) -> Report {
+        let (report, command) = import::add(&self.editor.document(), answer);
+        self.editor.apply(command);
+        self.editor.select(Selection::of(report.names.clone()));
+        self.redraw();
+        self.close_in_on(&report.names);
+        report
     }
 
     pub fn duplicate(self) {

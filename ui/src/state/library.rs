@@ -168,6 +168,7 @@ impl Library {
         self.samples.load_for(&document);
         self.editor.load(document);
         self.shell.panel.set(Panel::Script);
+        self.shell.imported.set(None);
     }
 
     /// The drafts of other workflows than the open one.

@@ -1,12 +1,12 @@
 //! The open workflow's samples: how files become them, and how they stay with the draft.
 
-use drover_compiler::{Document, limits};
+use drover_compiler::{Document, Value, limits};
 use ecow::EcoString;
 use leptos::prelude::*;
 use leptos::task;
 use web_sys::File;
 
-use super::{Editor, Library, Panel, Selection, Shell};
+use super::{Editor, Library, Panel, Selection, Shell, Stage};
 use crate::browser::files;
 use crate::browser::samples::{self as database, Thread};
 use crate::browser::storage::Storage;
@@ -22,17 +22,21 @@ const MOST_FILES: usize = 200;
 const NO_ROOM: &str = "This browser's storage is full or disabled, so a sample will be gone after a reload. \
     The workflow is saved apart from it. To make room, remove samples or delete drafts under Open.";
 
+/// The error is for the user.
+type Outcome = Result<(), String>;
+
 #[derive(Clone, Copy)]
 pub struct Samples {
     editor: Editor,
     shell: Shell,
+    stage: Stage,
     pub by_node: RwSignal<ByNode>,
     /// The draft and its samples as this tab last read or wrote them.
     stored: StoredValue<(String, ByNode)>,
 }
 
 impl Samples {
-    pub fn new(editor: Editor, shell: Shell) -> Self {
+    pub fn new(editor: Editor, shell: Shell, stage: Stage) -> Self {
         let by_node = RwSignal::new(ByNode::new());
         Effect::new(move |earlier: Option<(u32, Document, Orphans)>| {
             let (generation, after) = (editor.generation.get(), editor.logic.get());
@@ -42,7 +46,7 @@ impl Samples {
             by_node.maybe_update(|samples| orphans.follow(samples, &before, &after));
             (generation, after, orphans)
         });
-        Self { editor, shell, by_node, stored: StoredValue::default() }
+        Self { editor, shell, stage, by_node, stored: StoredValue::default() }
     }
 
     pub(super) fn load(self, draft: &str) {
@@ -96,7 +100,7 @@ impl Samples {
         self.by_node.write().get_mut(node).into_iter().for_each(|sample| sample.notes.clear());
     }
 
-    /// Opens a workflow file. Other files become the sample of `node`, or else new Reads near `at`.
+    /// Opens a workflow, and imports a script. Other files become the sample of `node`, or else new Reads near `at`.
     pub fn take(self, library: Library, mut files: Vec<File>, node: Option<EcoString>, at: Point) {
         if files.len() > MOST_FILES {
             return self.shell.complain(tf(
@@ -114,24 +118,45 @@ impl Samples {
                 [] => {}
                 [file] if is_workflow(file).await => library.open_file(file.clone()),
                 _ => {
-                    let outcome = self.sample(&files, node, at).await;
+                    let thread = Thread::new();
+                    let outcome = self.import_or_sample(&thread, &files, node, at).await;
+                    thread.end("");
                     outcome.unwrap_or_else(|fault| self.shell.complain(fault));
                 }
             }
         });
     }
 
-    async fn sample(self, files: &[File], node: Option<EcoString>, at: Point) -> Result<(), String> {
+    /// Only the worker can tell a script from rows.
+    async fn import_or_sample(self, thread: &Thread, files: &[File], node: Option<EcoString>, at: Point) -> Outcome {
+        let generation = self.editor.generation.get_untracked();
+        self.shell.inform(t("Reading…"));
+        let answer = thread.ask::<Value>("import", "", &files.to_vec().into()).await.map_err(|fault| say(&fault))?;
+        if generation != self.editor.generation.get_untracked() {
+            return Ok(());
+        }
+        self.shell.notice.set(None);
+        if answer.is_null() {
+            return self.sample(thread, files, node, at).await;
+        }
+        if let Some(refusal) = answer.get("Err").as_str() {
+            return Err(tf("Could not import. {refusal}", &[&say(refusal)]));
+        }
+        self.shell.imported.set(Some(untrack(|| self.stage.import(answer.get("Ok").clone()))));
+        self.shell.panel.set(Panel::Import);
+        Ok(())
+    }
+
+    async fn sample(self, thread: &Thread, files: &[File], node: Option<EcoString>, at: Point) -> Outcome {
         let document = move || untrack(|| self.editor.document());
         if let Some(name) = node.as_ref().filter(|name| !samples::lacks_columns(graph::node(&document(), name))) {
             self.give(name.clone(), files.to_vec(), Vec::new());
             self.show([name.clone()].into());
             return Ok(());
         }
-        let (generation, thread) = (self.editor.generation.get_untracked(), Thread::new());
+        let generation = self.editor.generation.get_untracked();
         self.shell.inform(t("Looking for columns…"));
         let answer = thread.ask::<Vec<Result<Found, String>>>("infer", "", &files.to_vec().into()).await;
-        thread.end("");
         if generation != self.editor.generation.get_untracked() {
             return Ok(());
         }

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 
 use super::Values;
 use crate::browser::gateway::Fault;
+use crate::model::import::Report;
 use crate::model::insertion::Site;
 
 #[derive(Clone, PartialEq)]
@@ -39,6 +40,7 @@ pub enum Panel {
     Script,
     Rows,
     Run,
+    Import,
 }
 
 #[derive(Clone, PartialEq)]
@@ -54,6 +56,8 @@ pub struct Shell {
     pub notice: RwSignal<Option<Notice>>,
     /// While the code editor is open, its file. For one that the node lacks, it shows the mapper's.
     pub source: RwSignal<Option<EcoString>>,
+    /// Of the last import into the open workflow.
+    pub imported: RwSignal<Option<Report>>,
     /// Counts the changes of language.
     pub switches: RwSignal<u32>,
 }
@@ -65,6 +69,7 @@ impl Shell {
             panel: RwSignal::new(Panel::Script),
             notice: RwSignal::new(None),
             source: RwSignal::new(None),
+            imported: RwSignal::new(None),
             switches: RwSignal::new(0),
         }
     }

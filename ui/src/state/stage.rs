@@ -135,9 +135,9 @@ impl Stage {
         }
     }
 
-    /// Puts a node in the middle, at a size that can be read.
-    pub fn close_in_on(self, name: &str) {
-        if let Some(content) = self.bounds(&[name.into()].into()) {
+    /// Puts nodes in the middle, as large as they fit, up to their natural size.
+    pub fn close_in_on(self, names: &Names) {
+        if let Some(content) = self.bounds(names) {
             self.viewport.set(Viewport::fitting(content, self.measure()));
         }
     }

@@ -1,7 +1,8 @@
-//! The pane below the canvas: the script, the rows or the run, with the problems beside it.
+//! The pane below the canvas: the script, the rows, the run or an import, with the problems beside it.
 
 use leptos::prelude::*;
 
+use super::import::ImportPanel;
 use super::problems::Problems;
 use super::rows::{RowsActions, RowsPanel};
 use super::run::RunPanel;
@@ -11,13 +12,14 @@ use crate::state::{Editor, Panel, Shell};
 
 #[component]
 pub fn Dock() -> impl IntoView {
-    let (panel, editor) = (expect_context::<Shell>().panel, expect_context::<Editor>());
+    let (Shell { panel, imported, .. }, editor) = (expect_context::<Shell>(), expect_context::<Editor>());
     let shown = Memo::new(move |_| panel.get());
-    let tab = |own: Panel| {
+    let tab = move |own: Panel| {
         let label = move || match own {
             Panel::Script => t(editor.target.get().language),
             Panel::Rows => t("Rows"),
             Panel::Run => t("Run"),
+            Panel::Import => t("Import"),
         };
         let selected = move || (panel.get() == own).to_string();
         view! {
@@ -30,7 +32,10 @@ pub fn Dock() -> impl IntoView {
         <div class="dock">
             <section class="pane" aria-label=t("Output")>
                 <header>
-                    <div role="tablist">{tab(Panel::Script)}{tab(Panel::Rows)}{tab(Panel::Run)}</div>
+                    <div role="tablist">
+                        {tab(Panel::Script)}{tab(Panel::Rows)}{tab(Panel::Run)}
+                        {move || imported.read().is_some().then(|| tab(Panel::Import))}
+                    </div>
                     {move || (shown.get() == Panel::Script).then(ScriptActions)}
                     {move || (shown.get() == Panel::Rows).then(RowsActions)}
                 </header>
@@ -38,6 +43,7 @@ pub fn Dock() -> impl IntoView {
                     Panel::Script => ScriptPanel().into_any(),
                     Panel::Rows => RowsPanel().into_any(),
                     Panel::Run => RunPanel().into_any(),
+                    Panel::Import => ImportPanel().into_any(),
                 }}
             </section>
             <Problems />

@@ -15,8 +15,8 @@ use super::schema::Schema;
 use super::widgets::{IconButton, afresh, prose, told};
 use crate::model::command::Command;
 use crate::model::graph::{self, Port, Wire};
-use crate::model::scene;
 use crate::model::words::{say, t, tf};
+use crate::model::{check_name, scene};
 use crate::state::{Editor, Runner, Selection};
 
 #[component]
@@ -76,7 +76,7 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
     };
     let old = name.clone();
     let rename = move |new: EcoString| {
-        graph::check_name(&new)?;
+        check_name(&new)?;
         if graph::namesakes(&editor.document(), &new).any(|other| *other != old) {
             return Err(tf("Another node is called `{name}`.", &[&new]));
         }

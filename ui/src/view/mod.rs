@@ -9,6 +9,7 @@ mod engine;
 mod extras;
 mod form;
 mod icon;
+mod import;
 mod inspector;
 mod lineage;
 mod palette;
@@ -30,7 +31,8 @@ use widgets::{IconButton, Side, Splitter, afresh, prose};
 #[component]
 pub fn App() -> impl IntoView {
     let (editor, shell) = (Editor::new(), Shell::new());
-    let samples = Samples::new(editor, shell);
+    let stage = Stage::new(editor);
+    let samples = Samples::new(editor, shell, stage);
     let (library, uploads) = (Library::new(editor, shell, samples), Uploads::new(editor));
     let runner = Runner::new(editor, shell, uploads);
     provide_context(editor);
@@ -39,7 +41,6 @@ pub fn App() -> impl IntoView {
     provide_context(uploads);
     provide_context(runner);
     provide_context(Builder::new(editor, shell, uploads, runner));
-    let stage = Stage::new(editor);
     provide_context(stage);
     provide_context(canvas::Gestures::new(editor, stage, shell));
     provide_context(Tracer::new(editor));

@@ -101,7 +101,7 @@ fn listen_to_the_clipboard(editor: Editor, shell: Shell, stage: Stage) {
             Ok(part) if !part.nodes().is_empty() => stage.paste(part),
             _ if super::rows::paste(samples, library, stage, &data).is_some() => {}
             _ => shell
-                .inform(t("The clipboard holds no nodes. Copy some, a workflow's text, or cells of a spreadsheet.")),
+                .inform(t("The clipboard holds no nodes. Copy some, a workflow, a script, or cells of a spreadsheet.")),
         }
     });
 }

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// What a location begins with if its files are built into the worker.
 pub const EXAMPLES: &str = "${examples}";
 
+/// The names of a file that holds the text of the clipboard, without and with tabs.
+pub const PASTED: [&str; 2] = ["pasted.txt", "pasted.tsv"];
+
 /// A Read for those of some files that have the same columns.
 #[derive(Serialize, Deserialize)]
 pub struct Found {

@@ -4,6 +4,7 @@ mod answers;
 mod files;
 mod joins;
 mod reads;
+mod scripts;
 mod table;
 
 use drover_compiler::{Checked, Document, Options, check};
@@ -12,7 +13,7 @@ use js_sys::{Date, Map};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-/// With the gaps that growing columns leave, the worker can take twice as much.
+/// The gaps that growing columns leave come on top.
 const MEMORY: usize = 300_000_000;
 /// What each Read is cut to where all rows would pass a limit.
 const FEWER_LINES: usize = 100_000;
@@ -26,6 +27,12 @@ fn start() {
 #[wasm_bindgen]
 pub fn infer(files: Vec<web_sys::File>) -> String {
     json(&reads::find(&files))
+}
+
+/// The workflow for the script among `files`, the reason why there is none, or null if they are not scripts.
+#[wasm_bindgen(js_name = importScript)]
+pub fn import_script(files: Vec<web_sys::File>) -> String {
+    json(&scripts::import(&files))
 }
 
 /// One state of a workflow and its samples.

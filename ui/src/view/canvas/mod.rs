@@ -108,6 +108,7 @@ fn EmptyHint() -> impl IntoView {
                 {t("Drop a file here, paste cells from a spreadsheet, or add components from the left. \
                     End with a Store.")}
             </p>
+            <p>{t("Or paste or drop a HiveQL or Pig Latin script.")}</p>
             <button on:click=move |_| shell.show(Dialog::Open)>{t("See the examples")}</button>
         </div>
     }

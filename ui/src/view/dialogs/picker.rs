@@ -46,7 +46,7 @@ pub fn find() -> AnyView {
     };
     let go = move |entry: Entry| {
         editor.select(Selection::Node(entry.name.as_str().into()));
-        stage.close_in_on(&entry.name);
+        stage.close_in_on(&[entry.name.into()].into());
     };
     picker(t("Type a name, a column or any text"), Box::new(find), Box::new(go))
 }

@@ -7,8 +7,8 @@ use leptos::prelude::*;
 
 use super::{NameBox, Slot};
 use crate::model::command::Command;
-use crate::model::graph;
 use crate::model::words::tf;
+use crate::model::{check_name, graph};
 use crate::view::widgets::afresh;
 
 fn node_of(slot: Slot) -> Value {
@@ -42,7 +42,7 @@ pub fn output_name(slot: Slot, index: usize) -> AnyView {
     let name_box = move |old: EcoString| {
         let name = old.clone();
         let rename = move |new: EcoString| {
-            graph::check_name(&new)?;
+            check_name(&new)?;
             if is_taken(&node_of(slot), &new) && !new.eq_ignore_ascii_case(&old) {
                 return Err(tf("Another output is called `{name}`.", &[&new]));
             }

@@ -9,10 +9,10 @@ use web_sys::{DataTransfer, DragEvent, File, HtmlInputElement};
 use super::note;
 use crate::browser::dom::closest;
 use crate::browser::samples::listed;
-use crate::model::answers::Note;
+use crate::model::answers::{Note, PASTED};
 use crate::model::geometry::Point;
 use crate::model::graph;
-use crate::model::samples::{is_table, reads_example_data, takes_sample};
+use crate::model::samples::{may_be_rows_or_script, reads_example_data, takes_sample};
 use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Library, Samples, Stage};
 use crate::view::widgets::{IconButton, prose};
@@ -35,7 +35,7 @@ pub fn Dropping() -> impl IntoView {
     window_event_listener(ev::dragover, move |event| {
         if files(&event).is_some() {
             event.prevent_default();
-            let new = || t("Drop rows to get a Read, or a workflow to open it").into();
+            let new = || t("Drop rows to get a Read, a script to import it, or a workflow to open it").into();
             hint.set(Some(
                 target(&event).map_or_else(new, |name| tf("Drop to make it the sample of `{name}`", &[&name])),
             ));
@@ -52,12 +52,12 @@ pub fn Dropping() -> impl IntoView {
     move || hint.get().map(|hint| view! { <div class="dropping"><p>{prose(&hint)}</p></div> })
 }
 
-/// Makes a Read of the cells or the files on the clipboard, if it has any.
+/// Takes the cells, the script or the files on the clipboard, if it has any.
 pub fn paste(samples: Samples, library: Library, stage: Stage, data: &DataTransfer) -> Option<()> {
     // A spreadsheet adds a picture of its cells, so text comes first.
-    let files = match data.get_data("text/plain").ok().filter(|text| is_table(text)) {
+    let files = match data.get_data("text/plain").ok().filter(|text| may_be_rows_or_script(text)) {
         Some(text) => {
-            let name = if text.contains('\t') { "pasted.tsv" } else { "pasted.txt" };
+            let name = PASTED[usize::from(text.contains('\t'))];
             vec![File::new_with_str_sequence(&js_sys::Array::of1(&text.into()), name).ok()?]
         }
         None => listed(data.files()),

@@ -8,8 +8,6 @@ use drover_compiler::spec::component_of;
 use drover_compiler::{Document, Value};
 use ecow::{EcoString, eco_format};
 
-use super::words::t;
-
 pub type Names = BTreeSet<EcoString>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -162,11 +160,6 @@ fn reach(start: &EcoString, ways: impl Iterator<Item = (EcoString, EcoString)>) 
         reached.insert(name);
     }
     reached
-}
-
-/// A dot parts a node's name from its output's.
-pub fn check_name(name: &str) -> Result<(), String> {
-    if name.contains('.') { Err(t("A name cannot hold a dot.").into()) } else { Ok(()) }
 }
 
 /// Hive ignores letter case in names, so the editor does not make two that differ only in that.
