@@ -35,9 +35,15 @@ impl<T> Held<T> {
     }
 
     pub fn of(memory: &Rc<Memory>, items: impl IntoIterator<Item = T>) -> Outcome<Self> {
-        let mut held = Self::new(memory);
-        items.into_iter().try_for_each(|item| held.push(item))?;
+        let (mut held, mut items) = (Self::new(memory), items.into_iter());
+        held.reserve(items.size_hint().0)?;
+        items.try_for_each(|item| held.push(item))?;
         Ok(held)
+    }
+
+    /// Room counts whether it is used or not, since a browser never takes memory back.
+    fn reserve(&mut self, more: usize) -> Outcome {
+        self.charge(more.saturating_mul(size_of::<T>())).map(|()| self.items.reserve_exact(more))
     }
 
     #[inline]
@@ -59,7 +65,9 @@ impl<T> Held<T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> Outcome {
-        self.charge(size_of::<T>())?;
+        if self.items.len() == self.items.capacity() {
+            self.reserve(self.items.len() / 2 + 4)?;
+        }
         self.items.push(item);
         Ok(())
     }
@@ -120,8 +128,9 @@ impl From<Held<Value>> for Column {
 
 impl Column {
     pub fn of(memory: &Rc<Memory>, values: impl IntoIterator<Item = Outcome<Value>>) -> Outcome<Self> {
-        let mut held = Held::new(memory);
-        values.into_iter().try_for_each(|value| held.add(value?))?;
+        let (mut held, mut values) = (Held::new(memory), values.into_iter());
+        held.reserve(values.size_hint().0)?;
+        values.try_for_each(|value| held.add(value?))?;
         Ok(held.into())
     }
 

@@ -29,14 +29,14 @@ fn too_much_is_refused_and_the_rest_still_works() {
 
 #[test]
 fn no_function_makes_a_text_past_the_limit() {
-    let nodes = json!({ "long": select("in", &["quote(space(67108864))"]) });
+    let nodes = json!({ "long": select("in", &["upper(repeat('ΐ', 11200000))"]) });
     stops(&mut numbers(Limits::default(), nodes), "long", Reason::TooLarge, "64 MiB");
 }
 
 #[test]
 fn a_value_that_repeats_in_a_file_is_held_once() {
     let (setup, text) = (
-        Setup { limits: Limits { memory: 50_000, ..Limits::default() }, ..Setup::default() },
+        Setup { limits: Limits { memory: 70_000, ..Limits::default() }, ..Setup::default() },
         "0.0\n-0.0\n".to_owned() + &"1.5\n".repeat(10_000),
     );
     let preview = &mut preview_with(setup, json!({ "in": read("x double", json!({})) }), &[("in/a", text.as_bytes())]);
