@@ -27,6 +27,7 @@ impl Backend {
         if plan.engine == Engine::Pig {
             return Self { pig: Some(pig::check(&mut plan, diagnostics)), plan };
         }
+        hive::read_back(&mut plan);
         let has_bags = || plan.operators.iter().any(|it| matches!(it.op, Op::Group(_) | Op::Explode { .. }));
         if has_json || plan.has_bag_queries || has_bags() {
             hive::bags::rewrite(&mut plan);

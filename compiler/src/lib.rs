@@ -38,6 +38,7 @@ use serde::Serialize;
 
 pub use diagnostic::{Diagnostic, Edit, Severity, Span};
 pub use document::{Document, Key, LoadError, Path, Value};
+pub use hive::is_safe_name;
 pub use hive::older::forms::support as hive_support;
 pub use pig::support as pig_support;
 pub use syntax::{quote_name, rename_qualifier};

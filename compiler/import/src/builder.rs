@@ -28,6 +28,7 @@ pub fn texts(items: impl IntoIterator<Item = impl AsRef<str>>) -> Value {
     Value::list(items.into_iter().map(text))
 }
 
+#[derive(Clone)]
 pub struct Builder<'a> {
     language: Language,
     given: &'a [(String, String)],
@@ -115,6 +116,11 @@ impl<'a> Builder<'a> {
         self.nodes.insert(name.clone(), node);
     }
 
+    /// Adds a node under a reserved name, just as it is.
+    pub fn insert(&mut self, name: &EcoString, node: Value) {
+        self.nodes.insert(name.clone(), node);
+    }
+
     pub fn node_mut(&mut self, name: &str) -> Option<&mut Value> {
         self.nodes.get_mut(name)
     }
@@ -141,6 +147,10 @@ impl<'a> Builder<'a> {
     /// Makes the waiting comments the workflow's note, as those at the top of a script should be.
     pub fn note_workflow(&mut self) {
         add_note(&mut self.root, &mut self.comments);
+    }
+
+    pub fn all_given(&self) -> &'a [(String, String)] {
+        self.given
     }
 
     /// The value that the request gives a parameter.

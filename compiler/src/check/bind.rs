@@ -8,7 +8,7 @@ use super::items::Items;
 use super::parameters::Parameter;
 use super::{Checker, Place, Rest, Scope};
 use crate::diagnostic::{Edit, Problem, Span, nearest};
-use crate::plan::{Expr, Kind};
+use crate::plan::{Engine, Expr, Kind};
 use crate::syntax::{self, Ast, Syntax, strings};
 use crate::types::{Family, Type, coercion, literal};
 
@@ -86,6 +86,7 @@ impl<'a> Binder<'a> {
             Syntax::Call { name, function, distinct } => self.call(ast, *name, *function, *distinct),
             Syntax::Operator(operator) => self.operator(*operator, ast),
             Syntax::Query(query) => self.query(ast, query),
+            Syntax::Subquery => self.fail(ast.span, Problem::subquery(), None),
             Syntax::Over(clause) => self.over(ast, clause),
         };
         Expr { span: self.parameter.unwrap_or(ast.span), ..expr }
@@ -232,6 +233,7 @@ impl<'a> Binder<'a> {
             if let Type::Array(item) = &value.data_type { (&**item, true) } else { (&value.data_type, false) };
         let field_type = match record {
             Type::Unknown if syntax::is_plain_word(&name) => Type::Unknown,
+            Type::Unknown if self.checker.plan.engine == Engine::Pig && crate::pig::is_field(&name) => Type::Unknown,
             Type::Struct(fields) => match fields.iter().find(|(field, _)| syntax::same_name(field, &name)) {
                 Some((declared, field)) => {
                     self.mention(span, declared);
@@ -251,6 +253,9 @@ impl<'a> Binder<'a> {
 
     fn cast_syntax(&mut self, ast: &Ast, to: &Type) -> Expr {
         let operands = self.values(&ast.operands);
+        if to.has_unknown() && self.checker.plan.engine == Engine::Hive {
+            self.report(ast.span, Problem::unknown_on_hive(), None);
+        }
         let from = &operands[0].data_type;
         let is_formatted = |text: &Type, moment: &Type| text.fits(Family::TEXT) && moment.fits(Family::MOMENT);
         if operands.len() == 2 && !is_formatted(from, to) && !is_formatted(to, from) {

@@ -147,7 +147,9 @@ impl Binder<'_> {
             return self.fail(span, Problem::table_function(&name), None);
         }
         let mut operands = self.arguments(&ast.operands);
-        if let (Ok(to), 1) = (syntax::parse_type(&name), operands.len()) {
+        if let (Ok(to), 1) = (syntax::parse_type(&name), operands.len())
+            && to != Type::Unknown
+        {
             return self.cast(ast.span, operands, &to);
         }
         if !name.splitn(2, '.').all(syntax::is_plain_word) {

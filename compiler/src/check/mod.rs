@@ -63,6 +63,8 @@ pub struct Checker {
     pub report: Report,
     parameters: Parameters,
     guesses: Guesses,
+    /// The names that this node leaves to Hive, as in [`NodeInfo`].
+    unqualified: Vec<EcoString>,
     /// Those that have work in this workflow.
     engines: Vec<Engine>,
     /// The first pass collects the guesses, and the second declares them.
@@ -88,6 +90,7 @@ impl Checker {
             report,
             parameters,
             guesses: guesses.unwrap_or_default(),
+            unqualified: Vec::new(),
             engines: Vec::new(),
             is_guessing,
             columns_so_far: 0,
@@ -167,6 +170,7 @@ impl Checker {
             let is_sound = self.is_sound();
             let note = fields.get("note").text().unwrap_or_default().as_ref().into();
             let info = &mut self.plan.nodes[id];
+            info.unqualified = std::mem::take(&mut self.unqualified);
             (info.note, info.needs, info.is_sound, info.rows) = (note, needs, is_sound, rows);
         }
         self.plan.switch_to(usual);

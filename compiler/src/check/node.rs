@@ -94,7 +94,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn data_type(&mut self, place: Place) -> Type {
-        self.checker.report.parse_type(place)
+        self.checker.report.parse_type(place, self.checker.plan.engine)
     }
 
     pub fn expression(&mut self, place: Place, scope: Scope) -> Expr {
@@ -103,6 +103,18 @@ impl<'a> Node<'a> {
 
     pub fn condition(&mut self, place: Place, scope: Scope) -> Expr {
         self.bind(place, scope, |binder, ast| binder.condition(ast))
+    }
+
+    /// It may be a call of a function that gives rows, which is left to Hive.
+    pub fn expression_or_table_call(&mut self, place: Place, scope: Scope) -> Expr {
+        self.bind(place, scope, |binder, ast| {
+            let name = if let syntax::Syntax::Call { name, .. } = ast.syntax { binder.name(name) } else { "".into() };
+            let name = EcoString::from(syntax::folded(&name));
+            if !crate::functions::is_table_function(&name) {
+                return binder.value(ast);
+            }
+            Expr::new(Kind::Opaque { name, distinct: false }, Type::Unknown, binder.arguments(&ast.operands))
+        })
     }
 
     fn bind(&mut self, place: Place, scope: Scope, bind: impl FnOnce(&mut Binder, &syntax::Ast) -> Expr) -> Expr {
@@ -292,9 +304,13 @@ impl Report {
         (Problem::unknown_column(name, listed.join("`, `")), self.wants_fixes().then(|| nearest(name, names)).flatten())
     }
 
-    pub(super) fn parse_type(&mut self, place: Place) -> Type {
+    pub(super) fn parse_type(&mut self, place: Place, engine: Engine) -> Type {
         place.value.as_str().filter(|_| place.is_set()).map_or(Type::Unknown, |text| {
-            syntax::parse_type(text).unwrap_or_else(|error| {
+            let parsed = syntax::parse_type(text);
+            if engine == Engine::Hive && parsed.as_ref().is_ok_and(Type::has_unknown) {
+                self.add(place, Problem::unknown_on_hive());
+            }
+            parsed.unwrap_or_else(|error| {
                 self.add_fixable(
                     place.at(error.span),
                     error.problem,

@@ -39,6 +39,8 @@ pub struct Parameter {
 impl Options {
     /// The parameter that every workflow has, and that formulas start from.
     pub const RUN_DATE: &str = "run_date";
+    /// Where a workflow declares this parameter, a relative location lies in the folder that it names.
+    pub const WORKING_FOLDER: &str = "working_folder";
 
     /// The value in `parameters`, where the last one wins.
     pub fn given(&self, name: &str) -> Option<&str> {

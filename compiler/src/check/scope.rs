@@ -7,7 +7,7 @@ use ecow::EcoString;
 use super::bind::Binder;
 use super::{Relation, Rest, Windows};
 use crate::diagnostic::{Problem, Span, nearest};
-use crate::plan::{Expr, Kind, Schema};
+use crate::plan::{Expr, Kind, Op, Schema};
 use crate::syntax::{Ast, quote_name, same_name};
 
 /// An input and its qualifier.
@@ -85,7 +85,9 @@ impl Binder<'_> {
         let found = |side: usize| scope.sides[side].1.find(name).map(|index| (side, index));
         let mut matches = sides.clone().filter(|&side| side < scope.visible).filter_map(found);
         let output = scope.output(name).filter(|_| !is_qualified && !self.is_in_aggregate);
-        match (matches.next(), matches.next(), output) {
+        let is_left_to_hive = !is_qualified && self.joins_undeclared_tables();
+        let (first, second) = if is_left_to_hive { (matches.last(), None) } else { (matches.next(), matches.next()) };
+        match (first, second, output) {
             (first, _, Some(output)) if first.is_none() || scope.outputs.is_some_and(|(.., wins)| wins) => {
                 let outputs = scope.outputs.into_iter().filter_map(|(schema, ..)| schema.get(schema.find(name)?));
                 outputs.for_each(|own| self.mention(span, &own.name));
@@ -93,6 +95,9 @@ impl Binder<'_> {
             }
             (Some((side, index)), None, _) => {
                 self.mention(span, &scope.sides[side].1.schema[index].name);
+                if is_left_to_hive {
+                    self.checker.unqualified.push(scope.sides[side].1.schema[index].name.clone());
+                }
                 scope.column(side, index)
             }
             (Some(_), Some(_), _) => self.ambiguous(name, span),
@@ -101,6 +106,14 @@ impl Binder<'_> {
             }
             (None, ..) => self.absent(name, span, sides),
         }
+    }
+
+    /// Only Hive knows which of them has a name, and it can tell only while both stand in FROM as they are.
+    fn joins_undeclared_tables(&self) -> bool {
+        let is_table = |(_, it): &Side| {
+            it.rest != Rest::None && matches!(self.checker.plan.operators[it.operator].op, Op::Scan(_))
+        };
+        self.scope.sides.len() == 2 && self.scope.visible == 2 && self.scope.sides.iter().all(is_table)
     }
 
     fn ambiguous(&mut self, name: &str, span: Span) -> Expr {
@@ -115,6 +128,9 @@ impl Binder<'_> {
         let mut rests = relations.clone().map(|relation| relation.rest).filter(|rest| *rest != Rest::None);
         match (rests.next(), rests.next()) {
             (Some(Rest::Lost), _) | (_, Some(Rest::Lost)) => return Expr::broken(),
+            (Some(rest), Some(_)) if self.joins_undeclared_tables() && self.checker.guess(rest, name) => {
+                return Expr::broken();
+            }
             (Some(_), Some(_)) => return self.ambiguous(name, span),
             (Some(rest), None) if self.checker.guess(rest, name) => return Expr::broken(),
             _ => {}

@@ -2,13 +2,13 @@ use ecow::{EcoString, eco_format};
 
 use super::Component;
 use super::columns::Columns;
-use crate::Type;
 use crate::check::{Node, Place, Relation, Rest, Scope};
 use crate::diagnostic::Problem;
-use crate::plan::{Expr, Kind, Op};
+use crate::plan::{Engine, Expr, Kind, Op};
 use crate::spec::{Field, Shape};
 use crate::syntax::unquote_name;
 use crate::types::Family;
+use crate::{Type, functions};
 
 pub static EXPLODE: Component = Component {
     kind: "explode",
@@ -32,7 +32,7 @@ pub static EXPLODE: Component = Component {
 
 fn lower(node: &mut Node) -> Relation {
     let (scope, place, position) = (Scope::of(node.inputs), node.field("expr"), node.field("position"));
-    let expr = node.expression(place, scope);
+    let expr = exploded(node, place, scope);
     let mut columns = Columns::with_capacity(node.input().width + 2);
     columns.add_sides(scope, 0..1, node.fields);
     let mut input = node.unordered(node.input());
@@ -54,13 +54,39 @@ fn lower(node: &mut Node) -> Relation {
     Relation { rest, ..node.push(explode, &[input.operator], list.into_iter().collect()) }
 }
 
+/// A call of `explode` is its argument, where that gives the same columns.
+fn exploded(node: &mut Node, place: Place, scope: Scope) -> Expr {
+    let mut expr = node.expression_or_table_call(place, scope);
+    let is_plain = |it: &Type| it.is(Family::ARRAY | Family::MAP) && it.item_fields().is_empty();
+    match (&expr.kind, &expr.operands[..]) {
+        (Kind::Opaque { name, .. }, [only]) if name == "explode" && is_plain(&only.data_type) => {
+            expr.operands.remove(0)
+        }
+        _ => expr,
+    }
+}
+
 fn given_name(place: Place) -> Option<EcoString> {
     Some(unquote_name(place.text()?.trim()).as_ref().into())
 }
 
 /// The usual names and the types of the columns that an item of `expr` gives.
 fn item_columns(node: &mut Node, place: Place, expr: &Expr) -> Option<Vec<(EcoString, Type)>> {
+    let (names, is_pig) = (node.field("names"), node.plan().engine == Engine::Pig);
+    if let (Kind::Opaque { name, .. }, Type::Unknown, true) = (&expr.kind, &expr.data_type, names.is_set())
+        && (!is_pig || functions::is_table_function(name))
+    {
+        let position = node.field("position");
+        if is_pig {
+            node.report().add(place, Problem::pig_refuses(format_args!("`{name}`"), "it is HiveQL"));
+        } else if position.is_set() {
+            node.report().add(position, Problem::cannot_go_together("position", format_args!("`{name}`")));
+        }
+        let is_text = name == "json_tuple" || name == "parse_url_tuple";
+        return Some(vec![("item".into(), if is_text { Type::String } else { Type::Unknown }); names.items().len()]);
+    }
     match &expr.data_type {
+        Type::Unknown if is_pig && names.is_set() => Some(vec![("item".into(), Type::Unknown); names.items().len()]),
         _ if !node.require_known_type(place, expr) => None,
         Type::Array(item) if item.is(Family::STRUCT) => Some(expr.data_type.item_fields().to_vec()),
         Type::Array(item) => Some(vec![("item".into(), (**item).clone())]),

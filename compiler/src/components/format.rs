@@ -4,7 +4,7 @@ use ecow::EcoString;
 
 use crate::check::{Node, Place};
 use crate::diagnostic::{Edit, Problem};
-use crate::plan::{Compression, Custom, Engine, FileKind, Format};
+use crate::plan::{Compression, Custom, Engine, FileKind, Format, PigFields};
 use crate::spec::{Field, Shape};
 use crate::syntax::{self, Syntax, is_class_name, strings};
 
@@ -36,6 +36,7 @@ pub const FORMAT: Field = Field::new("format", "Format", Shape::Record(&[
     Field::new("inputFormat", "Input format", Shape::Text, "For `custom` on Hive: the class that reads the files, unless they are text.").advanced(),
     Field::new("outputFormat", "Output format", Shape::Text, "The class that writes them.").advanced(),
     Field::new("pigFunction", "Pig function", Shape::Text, "For `custom` on Pig: a loader or a storer, such as `org.example.Logs('v2')`.").advanced(),
+    Field::new("pigFields", "Pig fields", Shape::Choice(&["position", "name", "row"]), "How columns meet the function's fields: in order, by the loader's own names, or all in one column.").advanced(),
 ]), "How the files are laid out.");
 
 /// The fields that only some kinds have.
@@ -44,7 +45,7 @@ const APPLICABLE: [(&[&str], &[&str]); 5] = [
     (&["escape", "itemSeparator", "keySeparator"], &["delimited"]),
     (&["header"], &["delimited", "csv", "custom"]),
     (&["lineSeparator", "encoding", "titleRows"], &["delimited", "csv", "json"]),
-    (&["serde", "serdeProperties", "inputFormat", "outputFormat", "pigFunction"], &["custom"]),
+    (&["serde", "serdeProperties", "inputFormat", "outputFormat", "pigFunction", "pigFields"], &["custom"]),
 ];
 const READ_ONLY: [&str; 4] = ["titleRows", "blankRows", "decimalSeparator", "groupSeparator"];
 
@@ -203,11 +204,14 @@ fn custom(node: &mut Node, place: Place) -> Custom {
     let file_formats = has_formats.then(|| ["inputFormat", "outputFormat"].map(|field| class(field, true)));
     let property = |(key, value): (&EcoString, Place)| Some((key.clone(), node.template(value)?));
     let properties = place.get("serdeProperties").entries().filter_map(property).collect();
-    Custom { serde, properties, file_formats, pig_function: pig_function(node, place.get("pigFunction")) }
+    let mut choices = [("name", PigFields::Name), ("row", PigFields::Row)].into_iter();
+    let pig_fields = choices.find(|(word, _)| place.get("pigFields").is(word)).map(|(_, it)| it);
+    let pig_function = pig_function(node, place.get("pigFunction"));
+    Custom { serde, properties, file_formats, pig_function, pig_fields: pig_fields.unwrap_or_default() }
 }
 
 /// `class` or `class('text', ...)`.
-fn pig_function(node: &mut Node, place: Place) -> Option<(EcoString, Vec<EcoString>)> {
+pub fn pig_function(node: &mut Node, place: Place) -> Option<(EcoString, Vec<EcoString>)> {
     let source = place.text()?;
     let (class, list) = source.trim().split_at(source.trim().find('(').unwrap_or(source.trim().len()));
     let call = format!("f{}", if list.is_empty() { "()" } else { list });

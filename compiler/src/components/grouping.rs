@@ -109,9 +109,10 @@ fn rows(node: &mut Node, side: usize, keys: &mut [Expr]) -> (OperatorId, Type) {
     let width = input.width;
     let mut fields = input.columns().to_vec();
     // A field needs a type, and any value can be text. The keys still read the columns as they were.
-    if node.is_sound() && fields.iter().any(|field| field.data_type.is_vague()) {
+    let engine = node.plan().engine;
+    if node.is_sound() && fields.iter().any(|field| engine.needs_type(&field.data_type)) {
         let as_field = |(index, field): (usize, &mut Column)| {
-            if field.data_type.is_vague() {
+            if engine.needs_type(&field.data_type) {
                 field.data_type = Type::String;
             }
             input.column(index).cast(&field.data_type)

@@ -15,6 +15,7 @@ mod limit;
 mod map_reduce;
 mod map_reduce_jar;
 mod map_reduce_java;
+mod pig_storage;
 mod read;
 mod sample;
 mod script;
@@ -22,6 +23,7 @@ mod select;
 mod set;
 mod sort_by;
 mod split;
+mod statement;
 mod storage;
 mod store;
 mod union_all;
@@ -33,6 +35,8 @@ use std::ops::RangeInclusive;
 use ecow::EcoString;
 
 pub(crate) use map_reduce_jar::is_own_folder;
+
+pub use pig_storage::pig_value;
 
 use crate::Value;
 use crate::check::{Node, Place, Relation};

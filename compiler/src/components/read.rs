@@ -1,12 +1,13 @@
 use super::columns::{self, Columns};
-use super::{Component, format, storage};
-use crate::check::{Node, Relation, Rest};
+use super::{Component, format, pig_value, storage};
+use crate::Column;
+use crate::check::{Node, Place, Relation, Rest, Scope};
 use crate::diagnostic::{Edit, Problem};
 use crate::plan::parsing::{DatePattern, NumberMarks, Parsing, REJECT_COLUMNS, needs_reader};
 use crate::plan::rewriter::distinctly_named;
-use crate::plan::{Engine, FileKind, Format, HiveVersion, Op, Source, Storage, Target};
+use crate::plan::{Engine, FileKind, Format, HiveVersion, Op, Schema, Source, Storage, Target};
 use crate::spec::{Field, Shape};
-use crate::syntax::folded;
+use crate::syntax::{folded, quote_name};
 use crate::types::{Family, Type};
 
 pub const REJECTS: &str = "rejects";
@@ -38,17 +39,28 @@ pub static READ: Component = Component {
         Field::new(
             "invalid",
             "Invalid fields",
-            Shape::Choice(&["fail", "null", "reject"]),
-            "A field that does not fit fails the run, reads as on plain Hive, or sends its line to the output `rejects`.",
+            Shape::Choice(&["fail", "null", "pig", "reject"]),
+            "A field that does not fit fails the run, reads as on plain Hive or as on plain Pig, or sends its line to the output `rejects`.",
         )
         .advanced(),
         storage::MANAGED,
         storage::DROP_AT_END,
+        Field::new("oneRow", "One row", Shape::Flag, "In place of a source: one row with no columns, to select constants from.")
+            .advanced(),
     ],
     lower,
 };
 
 fn lower(node: &mut Node) -> Relation {
+    if node.field("oneRow").value.is_true() {
+        for field in ["table", "location", "columns"] {
+            let place = node.field(field);
+            if place.is_set() {
+                node.report().add(place, Problem::cannot_go_together(field, "`oneRow`"));
+            }
+        }
+        return node.push(Op::OneRow, &[], Default::default());
+    }
     let (declared, has_location) = (node.field("columns"), node.field("location").is_set());
     let mut columns = Columns::with_capacity(declared.items().len());
     columns.declare(node, declared);
@@ -85,8 +97,15 @@ fn lower(node: &mut Node) -> Relation {
         (storage.table, storage.managed, storage.drop_at_end) = (None, false, false);
         Target::overwriting(copy)
     });
+    let (invalid, reads_as_pig) = (node.field("invalid"), node.field("invalid").is("pig"));
+    if reads_as_pig && (node.field("table").is_set() || storage.format.kind != FileKind::Delimited || parsing.is_some())
+    {
+        node.report().add(invalid, Problem::not_pig_storage());
+    } else if reads_as_pig {
+        storage.schema = as_texts(&columns.list, width);
+    }
     let schema = storage.schema.clone();
-    let source = Source { parsing, ..Source::of(storage, has_location && !node.field("invalid").is("null")) };
+    let source = Source { parsing, ..Source::of(storage, has_location && !invalid.is("null") && !reads_as_pig) };
     if node.field("invalid").is("reject") {
         add_rejects(node, &source);
     }
@@ -94,7 +113,30 @@ fn lower(node: &mut Node) -> Relation {
     if copy.is_some() {
         node.output(&rows, copy);
     }
-    rows
+    if reads_as_pig && node.is_sound() { with_pig_values(node, rows, columns.list) } else { rows }
+}
+
+/// The columns, with text in place of the fields that Pig reads in a way of its own.
+fn as_texts(columns: &[Column], width: usize) -> Schema {
+    let column = |(index, column): (usize, &Column)| match index < width && pig_value("", &column.data_type).is_some() {
+        true => Column { name: column.name.clone(), data_type: Type::String },
+        false => column.clone(),
+    };
+    columns.iter().enumerate().map(column).collect()
+}
+
+fn with_pig_values(node: &mut Node, texts: Relation, columns: Vec<Column>) -> Relation {
+    let sides = [("", texts)];
+    let texts = &sides[0].1;
+    let value = |(index, column): (usize, &Column)| {
+        let is_text = texts.schema[index].data_type != column.data_type;
+        match pig_value(&quote_name(&column.name), &column.data_type).filter(|_| is_text) {
+            Some(value) => node.expression(Place::new(&value.as_str().into()), Scope::of(&sides)),
+            None => texts.column(index),
+        }
+    };
+    let exprs = columns.iter().enumerate().map(value).collect();
+    node.project(texts, columns, exprs)
 }
 
 /// How the lines are taken apart, unless the engine's own reader can do that.
@@ -177,7 +219,7 @@ fn infer_columns(node: &mut Node, storage: &mut Storage) -> Rest {
     let mut names: Vec<_> = node.guessed_columns().map(|name| folded(name).as_ref().into()).collect();
     names.sort_unstable();
     names.dedup();
-    let guessed = names.into_iter().map(|name| crate::Column { name, data_type: Type::Unknown });
+    let guessed = names.into_iter().map(|name| Column { name, data_type: Type::Unknown });
     storage.schema = guessed.chain(storage.schema.iter().cloned()).collect();
     Rest::Undeclared(node.id)
 }

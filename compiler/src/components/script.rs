@@ -54,6 +54,21 @@ fn lower(node: &mut Node) -> Relation {
     Relation::lost()
 }
 
+/// A piece of one statement, with its parameters' values.
+pub fn fragment(node: &mut Node, place: Place) -> String {
+    let (source, mut text) = (place.text().unwrap_or_default(), String::new());
+    for (part, range) in parts(&source, true) {
+        let (raw, at) = (&source[range.clone()], place.at(Span::new(range.clone())));
+        match part {
+            Part::Unclosed => node.report().add(at, Problem::unclosed_quote(&raw[..1])),
+            Part::Semicolon => node.report().add(at, Problem::stray_character(raw)),
+            Part::Code | Part::Quoted => text.push_str(&filled(node, place, raw, range.start, part == Part::Quoted)),
+            Part::Comment | Part::End => {}
+        }
+    }
+    text.trim().into()
+}
+
 /// A part of the text, which begins at `start`, with its parameters' values.
 fn filled(node: &mut Node, field: Place, raw: &str, start: usize, is_quoted: bool) -> String {
     let mut text = String::new();
@@ -68,7 +83,7 @@ fn filled(node: &mut Node, field: Place, raw: &str, start: usize, is_quoted: boo
         let place = field.at(Span::new(start + range.start..start + range.end));
         let value = node.fill(&raw[range], place).unwrap_or_default();
         let is_safe = match is_quoted {
-            true => !value.contains(|c: char| "'\"`\\$".contains(c) || c.is_control()),
+            true => !value.contains(|c: char| "'\"`\\$".contains(c) || c.is_control() && c != '\t'),
             false => {
                 let makes_comment = ["-", &value].concat()[usize::from(!text.ends_with('-'))..].contains("--");
                 !makes_comment && value.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
@@ -77,7 +92,7 @@ fn filled(node: &mut Node, field: Place, raw: &str, start: usize, is_quoted: boo
         if !is_safe && !node.is_open(&value) {
             node.report().add(place, Problem::unsafe_in_script(&value));
         }
-        text.push_str(&value);
+        text.push_str(&value.replace("\t", "\\t"));
     }
     text
 }

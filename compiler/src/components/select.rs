@@ -1,7 +1,7 @@
 use super::columns::{self, Columns};
 use super::{Component, window};
 use crate::check::{Node, Relation, Scope, Windows};
-use crate::plan::{Arrangement, Op};
+use crate::plan::{Arrangement, Op, whole_rows};
 use crate::spec::{Field, Shape};
 
 pub static SELECT: Component = Component {
@@ -25,7 +25,6 @@ fn lower(node: &mut Node) -> Relation {
     if !node.field("distinct").value.is_true() {
         return Relation { rest, ..node.project(&input, list, exprs) };
     }
-    node.require_all_columns(rest);
     list.iter().zip(places).for_each(|(column, place)| node.report().require_key(place, "DISTINCT", &column.data_type));
     // An order outlives DISTINCT only if its keys do: rows that merge may differ in any other.
     if input
@@ -37,5 +36,6 @@ fn lower(node: &mut Node) -> Relation {
         input.pending = Arrangement::default();
     }
     let projected = node.project(&input, list, exprs);
+    whole_rows::require(node, projected.operator, rest);
     Relation { rest, ..node.pass_through(Op::Distinct, &projected) }
 }

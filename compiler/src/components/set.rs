@@ -1,14 +1,14 @@
-use super::Component;
+use super::{Component, format};
 use crate::check::{Node, Place, Relation};
 use crate::diagnostic::Problem;
 use crate::functions;
-use crate::plan::UserFunction;
+use crate::plan::{Engine, UserFunction};
 use crate::spec::{Field, Shape};
 use crate::syntax::is_plain_word;
 
 const FUNCTION: Shape = Shape::Record(&[
     Field::new("name", "Name", Shape::Text, "What expressions call it.").required(),
-    Field::new("class", "Class", Shape::Text, "Its Java class.").required(),
+    Field::new("class", "Class", Shape::Text, "Its Java class. For Pig, with any arguments of its constructor: `org.example.Rate('euro')`.").required(),
     Field::new("arguments", "Arguments", Shape::List(&Shape::Type), "Their types. By default it takes any.").advanced(),
     Field::new("returns", "Returns", Shape::Type, "The type of its result."),
 ]);
@@ -101,8 +101,8 @@ fn function(node: &mut Node, place: Place) {
     {
         node.report().add(place.get("name"), Problem::function_exists(&name));
     }
-    node.plan()
-        .session
-        .functions
-        .push((id, UserFunction { name: name.into(), class: class.trim().into(), arguments, returns }));
+    let has_options = node.plan().engine == Engine::Pig && class.contains('(');
+    let called = has_options.then(|| format::pig_function(node, place.get("class"))).flatten();
+    let (class, options) = called.unwrap_or_else(|| (class.trim().into(), Vec::new()));
+    node.plan().session.functions.push((id, UserFunction { name: name.into(), class, options, arguments, returns }));
 }

@@ -10,7 +10,7 @@ use crate::plan::{FileKind, Location, Storage, TableName};
 use crate::spec::{Field, Shape};
 use crate::syntax::{is_plain_word, unquote_name};
 use crate::types::Family;
-use crate::{Column, Type, hive};
+use crate::{Column, Options, Type, hive};
 
 pub const TABLE: Field = Field::new("table", "Table", Shape::Text, "`name` or `database.name`.");
 pub const MANAGED: Field = Field::new(
@@ -82,7 +82,7 @@ fn odd_field(data_type: &Type) -> Option<&str> {
     own.or_else(|| data_type.parts().into_iter().find_map(odd_field))
 }
 
-fn table_name(node: &mut Node, place: Place) -> Option<TableName> {
+pub fn table_name(node: &mut Node, place: Place) -> Option<TableName> {
     let text = node.template(place)?.trim().to_string();
     let is_open = node.is_open(&text);
     let part = |part: &str| EcoString::from(if is_open { part.into() } else { unquote_name(part).to_lowercase() });
@@ -95,8 +95,12 @@ fn table_name(node: &mut Node, place: Place) -> Option<TableName> {
     Some(TableName { database, name })
 }
 
-fn place_on_disk(node: &mut Node, place: Place) -> Option<Location> {
-    let text = node.template(place)?;
+pub fn place_on_disk(node: &mut Node, place: Place) -> Option<Location> {
+    let mut text = node.template(place)?;
+    let has_folder = !node.plan().origin.document.root().get("parameters").get(Options::WORKING_FOLDER).is_null();
+    if has_folder && Location::parse(text.trim()).is_none() && !text.trim().starts_with('/') {
+        text = node.fill(&format!("${{{}}}/", Options::WORKING_FOLDER), place)? + text.trim();
+    }
     let location =
         Location::parse(text.trim()).filter(|location| !location.segments.is_empty() || !location.root.is_empty());
     if location.is_none() || text.contains(char::is_control) {

@@ -1,7 +1,7 @@
 use ecow::EcoString;
 
 use super::columns::{self, Columns};
-use super::{Component, format, storage};
+use super::{Component, format, statement, storage};
 use crate::check::{Node, Place, Relation, Rest};
 use crate::diagnostic::Problem;
 use crate::hive;
@@ -60,12 +60,20 @@ pub static STORE: Component = Component {
         .advanced(),
         storage::MANAGED,
         storage::DROP_AT_END,
+        statement::STATEMENT,
+        statement::CLAUSES,
     ],
     lower,
 };
 
 fn lower(node: &mut Node) -> Relation {
-    let input = node.input();
+    let (input, clauses) = (node.input(), node.field("clauses"));
+    if node.field("statement").is_set() {
+        return statement::lower(node);
+    } else if clauses.is_set() {
+        let place = node.field("statement");
+        node.report().add(place, Problem::missing_field("statement"));
+    }
     let mut keys = Columns::with_capacity(0);
     keys.declare(node, node.field("partitionKeys"));
     let mut columns = data_columns(node, &keys.list.iter().cloned().collect());
@@ -120,7 +128,8 @@ fn data_columns<'a>(node: &mut Node<'a>, keys: &Schema) -> Columns<'a> {
     columns.rest = input.rest;
     for (index, column) in input.columns().iter().enumerate().filter(|(_, it)| keys.find(&it.name).is_none()) {
         // A table needs a type, and any value can be written as text.
-        let data_type = if column.data_type.is_vague() { &Type::String } else { &column.data_type };
+        let data_type =
+            if node.plan().engine.needs_type(&column.data_type) { &Type::String } else { &column.data_type };
         columns.add(column.name.clone(), input.column(index).cast(data_type), node.fields);
     }
     columns
@@ -147,7 +156,7 @@ fn taken(node: &mut Node, place: Place, column: &crate::Column) -> Expr {
     columns::fitted(value, column, false)
 }
 
-fn static_value(node: &mut Node, place: Place, data_type: &Type) -> Option<EcoString> {
+pub fn static_value(node: &mut Node, place: Place, data_type: &Type) -> Option<EcoString> {
     if place.value.is_null() {
         return None;
     }

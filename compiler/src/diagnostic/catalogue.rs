@@ -268,6 +268,8 @@ catalogue! {
     Error wide_encoding(name) "Hadoop cannot find the lines of {name} text." "Save the files as UTF-8.";
     Error number_marks_clash() "With these decimal and group separators, numbers could not be read." "They differ from each other, and are no letters, digits or signs.";
     Error bad_date_format(fault) "This is no format of a date: {fault}." "Its letters are `yyyy yy MMMM MMM MM dd HH hh mm ss SSS a`. Other letters go in single quotes.";
+    Error not_pig_storage() "Only plain `delimited` files can be read as Pig reads them." "Take away the `table` and the settings for untidy files, or choose another way.";
+    Error unknown_on_hive() "Only Pig has values of type `unknown`." "Give a type of Hive's, or run this node on Pig.";
     Error needs_text_files() "This works only on the lines of files: `delimited`, `csv` or `json` at a `location`." "Remove it, and convert or test the values in a Select.";
     Error format_lacks_type(name, found) "Column `{name}` is {found}, which this format cannot hold." "Use text for it, with `split` or `concat_ws`, or use plain delimited text, JSON, ORC or Parquet.";
     Error table_lacks_format() "A table cannot be filled with quotes, a header, an encoding, or such separators." "Give only a `location`. A Read after this Store can define a table over the files.";

@@ -138,6 +138,14 @@ impl Function {
     }
 
     /// How many arguments it needs.
+    pub fn changes_with_each_call(&self) -> bool {
+        self.stability == Stability::PerCall
+    }
+
+    pub fn follows_time_zone(&self) -> bool {
+        self.needs == Needs::TimeZone
+    }
+
     pub(crate) fn required(&self) -> usize {
         let required = self.usage[self.name().len() + 1..].split(['[', ')']).next().unwrap_or("");
         required.split(',').filter(|name| !matches!(name.trim(), "" | "...")).count()
@@ -170,7 +178,7 @@ pub(crate) fn call(name: &str, data_type: Type, operands: Vec<Expr>) -> Expr {
 }
 
 /// Whether a built-in gives rows, and no single value.
-pub(crate) fn is_table_function(name: &str) -> bool {
+pub fn is_table_function(name: &str) -> bool {
     matches!(name, "explode" | "posexplode" | "inline" | "stack" | "json_tuple" | "parse_url_tuple")
 }
 

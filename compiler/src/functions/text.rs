@@ -48,7 +48,7 @@ pub const FUNCTIONS: &[Function] = &[
     scalar("hex(value)", &[of(TEXTUAL.family.or(Family::BINARY))], STRING, "A whole number, or the bytes of text, in hex."),
     scalar("unhex(text)", &[TEXTUAL], BINARY, "The bytes that hex digits spell."),
     scalar("get_json_object(json, path)", &[TEXTUAL, TEXTUAL], STRING, "The part at a path such as `$.a[0]`. Null if it is absent."),
-    scalar("json_read(json, type)", &[SCALAR, constant(TEXT)], |it| crate::syntax::parse_type(it[1].as_text()?).ok(), "JSON as a value of the named type."),
+    scalar("json_read(json, type)", &[SCALAR, constant(TEXT)], |it| crate::syntax::parse_type(it[1].as_text()?).ok().filter(|it| !it.has_unknown()), "JSON as a value of the named type."),
     scalar("parse_url(url, part[, key])", &[TEXTUAL, TEXTUAL, TEXTUAL], STRING, "Its HOST, PATH, QUERY, REF, PROTOCOL, FILE, AUTHORITY or USERINFO."),
     scalar("xpath(xml, path)", &[SCALAR, SCALAR], STRINGS, "The text of the matching nodes."),
     scalar("xpath_string(xml, path)", &[TEXTUAL, TEXTUAL], STRING, "The text of the first match."),

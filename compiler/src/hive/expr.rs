@@ -20,6 +20,8 @@ pub struct Printer<'a> {
     pub layout: &'a Layout<'a>,
     pub settings: &'a mut Settings,
     pub qualifiers: &'a Qualifiers,
+    /// The names that get none.
+    pub unqualified: &'a [EcoString],
 }
 
 impl Printer<'_> {
@@ -46,7 +48,9 @@ impl Printer<'_> {
                 if is_text {
                     self.sql.show(data_type).push("(");
                 }
-                if let Some(qualifiers) = self.qualifiers {
+                if let Some(qualifiers) = self.qualifiers
+                    && !self.unqualified.contains(&source.schema[column].name)
+                {
                     self.sql.push(&qualifiers[side]).push(".");
                 }
                 self.sql.name(&names::column(&source.schema, column)).push(if is_text { ")" } else { "" });

@@ -55,9 +55,15 @@ impl Printer<'_> {
     pub fn lateral_view(&mut self, id: OperatorId, expr: &Expr) {
         let view = View::of(self.layout.plan, id);
         self.settings.add(Setting::LateralViews);
-        self.sql.push(if view.first < view.first_of_item { "posexplode(" } else { "explode(" });
+        let (open, close) = match self.layout.plan.operators[id].op {
+            Op::Explode { outer: true, .. } => ("OUTER ", " "),
+            _ if expr.data_type == Type::Unknown => ("", " "),
+            _ if view.first < view.first_of_item => ("posexplode(", ") "),
+            _ => ("explode(", ") "),
+        };
+        self.sql.push(open);
         self.expr(id, expr, Precedence::Loosest);
-        self.sql.push(") ").push(self.qualifiers.as_ref().map_or("", |[_, view]| view));
+        self.sql.push(close).push(self.qualifiers.as_ref().map_or("", |[_, view]| view));
         let end = if view.fields.is_empty() { view.schema.len() } else { view.first_of_item + 1 };
         for column in view.first..end {
             self.sql.push(if column == view.first { " AS " } else { ", " }).name(&view.name(column));

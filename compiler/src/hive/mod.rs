@@ -32,6 +32,9 @@ use drover_protocol::{self as protocol, Action, Origin};
 
 pub use hazards::can_guard;
 pub use names::is_safe_name;
+pub use sql::Text;
+pub use staging::is_half_done;
+pub use store::read_back;
 
 use crate::backend::Lane;
 use crate::plan::Plan;

@@ -71,6 +71,7 @@ pub fn open(builder: &mut Builder, id: OperatorId, source: &Source) {
             layout: builder.layout,
             settings: &mut builder.settings,
             qualifiers: &None,
+            unqualified: &[],
         };
         printer.aside(|printer| printer.expr(id, filter, Precedence::And))
     });
@@ -112,7 +113,8 @@ pub fn find(builder: &mut Builder, id: OperatorId, source: &Source) {
 }
 
 fn check_table(builder: &Builder, id: OperatorId, storage: &Storage, out: &mut Vec<Statement>) {
-    let (Some(table), node) = (&storage.table, &builder.plan.nodes[builder.plan.operators[id].node].name) else {
+    let table = storage.table.as_ref().filter(|_| !storage.is_staging);
+    let (Some(table), node) = (table, &builder.plan.nodes[builder.plan.operators[id].node].name) else {
         return;
     };
     let types = table_checks::check_types(node, table, storage, false, builder.plan.hive_version);

@@ -1,14 +1,17 @@
 //! Prints one SELECT, from the operators that share it.
 
+use std::ops::Range;
+
 use ecow::EcoString;
 use smallvec::SmallVec;
 
 use super::expr::{Printer, Qualifiers};
-use super::layout::Origin;
+use super::layout::{Layout, Origin};
 use super::settings::Setting;
 use super::steps::Builder;
 use super::{faults, hazards, names, older};
 use crate::check::unused_name;
+use crate::plan::whole_rows::STAR;
 use crate::plan::{Arrangement, Expr, JoinKind, NodeId, Op, OperatorId, Order};
 use crate::syntax::{Precedence, quote_name, same_name};
 use crate::text::Code;
@@ -91,8 +94,9 @@ impl<'a> Builder<'a> {
             sql.push(" FROM (\n");
         }
         let qualifiers = self.qualifiers(&select, top, &items);
-        let mut printer = Printer { sql, layout, settings: &mut self.settings, qualifiers: &qualifiers };
         let first = &self.plan.operators[select.operators[0]];
+        let unqualified = &self.plan.nodes[first.node].unqualified;
+        let mut printer = Printer { sql, layout, settings: &mut self.settings, qualifiers: &qualifiers, unqualified };
         if let Op::Join { .. } = first.op {
             printer.settings.add(Setting::PlainMapJoins);
         }
@@ -108,10 +112,20 @@ impl<'a> Builder<'a> {
         let keyword = if select.is_distinct { "SELECT DISTINCT" } else { "SELECT" };
         let list_node = select.list_node.unwrap_or(self.plan.operators[top].node);
         printer.sql.origin(list_node).push(indent).push(keyword);
+        let star = self::star(layout, &items);
         for (position, &(column, origin)) in items.iter().enumerate() {
+            let star = star.as_ref().filter(|(covered, _)| covered.contains(&position));
+            if star.is_some_and(|(covered, _)| position > covered.start) {
+                continue;
+            }
             printer.sql.push(if position == 0 { "" } else { "," });
             printer.sql.push(if is_tall { "\n  " } else { " " }).push(if is_tall { indent } else { "" });
             printer.sql.origin(layout.author(origin).unwrap_or(list_node));
+            if let Some((_, side)) = star {
+                qualifiers.iter().for_each(|names| _ = printer.sql.push(&names[*side]).push("."));
+                printer.sql.push(STAR);
+                continue;
+            }
             let wrapping = match (&guard, &schema[column].data_type) {
                 (Some(guard), _) if position == 0 => Some((guard.as_str(), ", NULL)")),
                 // A table can hold neither.
@@ -228,6 +242,17 @@ impl<'a> Builder<'a> {
             .any(hides_another)
             .then(|| [quote_name(&names::qualifier(&self.plan.nodes[source.node].name)), EcoString::new()])
     }
+}
+
+/// The items that are [whole rows](crate::plan::whole_rows) of a source, and that source's side.
+fn star(layout: &Layout, items: &[(usize, Origin)]) -> Option<(Range<usize>, usize)> {
+    items.iter().enumerate().find_map(|(position, &(_, origin))| {
+        let Origin::Source { operator, column, side } = origin else { return None };
+        let source = &layout.plan.operators[operator];
+        let is_star = source.schema[column].name == STAR && source.schema[column].data_type == Type::Unknown;
+        let first = position.checked_sub(column).filter(|_| is_star)?;
+        Some((first..first + source.schema.len(), side))
+    })
 }
 
 fn join_keyword(kind: JoinKind, settings: &mut super::settings::Settings) -> &'static str {

@@ -125,7 +125,7 @@ pub fn opening(plan: &Plan, needed: Settings) -> Vec<Statement> {
     let mut statements: Vec<_> =
         settings.map(|(node, key, value)| own(*node, set(key, value, Purpose::Work))).collect();
     for (node, path) in &session.resources {
-        let kind = if path.to_lowercase().ends_with(".jar") { "JAR" } else { "FILE" };
+        let kind = if path.to_lowercase().ends_with(".jar") || path.ends_with('}') { "JAR" } else { "FILE" };
         let upload = is_upload(path).then(|| path.into());
         statements.push(own(*node, Statement { upload, ..Statement::new(format!("ADD {kind} {path}")) }));
     }

@@ -44,7 +44,8 @@ impl History {
         };
         let mut is_field_of_array =
             |part: &Expr| matches!(part.kind, Kind::Field(_)) && part.operands[0].data_type.is(Family::ARRAY);
-        let defeats_optimizer = usage.exprs(plan, id).any(|expr| expr.has(&mut is_field_of_array));
+        let defeats_optimizer = matches!(operator.op, Op::Explode { outer: true, .. })
+            || usage.exprs(plan, id).any(|expr| expr.has(&mut is_field_of_array));
         let needs_optimizer = matches!(operator.op, Op::Join { kind: JoinKind::Semi, .. });
         Self { steps: 1, counters, is_worth_keeping, defeats_optimizer, needs_optimizer }
     }
@@ -74,9 +75,20 @@ pub fn choose(plan: &Plan, usage: &Usage) -> Vec<bool> {
     let is_older = super::older::is_older(plan);
     let mut histories = vec![History::OF_TABLE; plan.operators.len()];
     let mut expansions = vec![1_u32; usage.slots()];
-    let has_several_outputs =
-        plan.operators.iter().filter(|it| it.op.target().is_some() || matches!(it.op, Op::Check { .. })).count() > 1;
-    for (id, operator) in plan.operators.iter().enumerate().filter(|(id, _)| usage.is_live(*id)) {
+    let has_several_outputs = plan
+        .operators
+        .iter()
+        .enumerate()
+        .filter(|(id, it)| usage.is_live(*id) && matches!(it.op, Op::Output { .. } | Op::Check { .. }))
+        .count()
+        > 1;
+    // A view outlives the temporary tables.
+    let mut is_in_view = vec![false; plan.operators.len()];
+    for (id, operator) in plan.operators.iter().enumerate().skip(1).rev() {
+        is_in_view[id] |= plan.nodes[operator.node].statement.as_ref().is_some_and(|it| it.is_view);
+        operator.inputs.iter().for_each(|&input| is_in_view[input] |= is_in_view[id]);
+    }
+    for (id, operator) in plan.operators.iter().enumerate().filter(|(id, _)| usage.is_live(*id) && !is_in_view[*id]) {
         let own = History::of(plan, usage, id);
         // The server itself must test the texts of a check, as `Rewriter::check` tells.
         if is_older && matches!(&operator.op, Op::Filter(test) if test.has(&mut |part| part.kind == Kind::Fail)) {

@@ -157,6 +157,9 @@ pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
             }
             match (op.target(), op) {
                 (Some(target), _) => store::publish(&mut builder, id, target, &destinations[&id], goal == Goal::Show),
+                (_, Op::Output { .. }) if let Some(plain) = &plan.nodes[node].statement => {
+                    store::write_plainly(&mut builder, id, plain)
+                }
                 (_, Op::Output { .. }) => builder.query_step(id, "Not stored yet: ", Role::Show, "", ""),
                 _ => builder.stage(id),
             }

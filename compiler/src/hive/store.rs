@@ -12,7 +12,7 @@ use super::table_checks::{self, check_location};
 use super::tables::Definition;
 use super::{formats, moves, older};
 use crate::Type;
-use crate::plan::{Location, Mode, NodeId, Op, OperatorId, Storage, TableName, Target};
+use crate::plan::{self, Location, Mode, NodeId, Op, OperatorId, Plan, Source, Storage, TableName, Target};
 use crate::syntax::quote_name;
 use crate::text::joined;
 
@@ -178,6 +178,31 @@ pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destinati
     }
     if let (Some(table), Some(step), true) = (&storage.table, step, storage.drop_at_end) {
         builder.drop_at_end(node, table, !storage.managed, When::After(step));
+    }
+}
+
+/// The nodes after a Store that creates a table read that table, since its sources may be gone by then.
+pub fn read_back(plan: &mut Plan) {
+    for operator in plan.operators.iter_mut().skip(1).filter(|operator| matches!(operator.op, Op::Project(_))) {
+        if let Some(table) = plan.nodes[operator.node].statement.as_ref().and_then(|it| it.created.clone()) {
+            let storage =
+                Storage { table: Some(table), schema: operator.schema.clone(), is_staging: true, ..Storage::default() };
+            (operator.op, operator.inputs) = (Op::Scan(Box::new(Source::of(storage, false))), Default::default());
+        }
+    }
+}
+
+/// The statement of a Store that names its own.
+pub fn write_plainly(builder: &mut Builder, id: OperatorId, plain: &plan::Statement) {
+    let (head, node) = (plain.head.as_str(), builder.plan.operators[id].node);
+    let (before_steps, before_select) = if plain.created.is_some() { (head, "") } else { ("", head) };
+    let mut statements = builder.query_statements(id, before_steps, before_select);
+    if head.is_empty() {
+        let query = statements.len() / 2;
+        statements[query].purpose = Purpose::Rows;
+        builder.step(node, "Rows of ", Role::Check, statements);
+    } else {
+        builder.step(node, "Store ", Role::Publish, statements);
     }
 }
 

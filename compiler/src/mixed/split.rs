@@ -131,6 +131,8 @@ impl<'a> Splitter<'a> {
                 needs: own.needs.iter().filter(|_| is_own).filter_map(|&need| local(need)).collect(),
                 is_sound: own.is_sound,
                 is_guest: !is_own,
+                unqualified: own.unqualified.clone(),
+                statement: own.statement.clone().filter(|_| is_own),
                 is_checked_early: self.cut.is_checked_early[node],
                 ..NodeInfo::default()
             }

@@ -127,12 +127,23 @@ pub fn separator(c: char) -> EcoString {
     if "\t,|:".contains(c) { quoted(c.encode_utf8(&mut [0; 4])) } else { eco_format!("'\\\\x{:02x}'", c as u8) }
 }
 
-/// Whether Pig has a type that holds such values.
+/// Whether a script can name a field of a user's function so: `$2`, `id` or `orders::id`.
+pub fn is_field(name: &str) -> bool {
+    let is_word = |word: &str| is_plain_word(word) && word.starts_with(|c: char| c.is_ascii_alphabetic());
+    name.strip_prefix('$').map_or_else(|| name.split("::").all(is_word), |digits| digits.parse::<u16>().is_ok())
+}
+
+/// Whether Pig has a type that holds such values, and takes them out of text.
 pub fn can_hold(data_type: &Type) -> bool {
-    let lacks = |part: &Type| {
-        matches!(part, Type::Unknown | Type::TimestampLocal) || part.is(Family::BINARY | Family::INTERVAL | Family::MAP)
-    };
-    if data_type.is(Family::COMPLEX) { !data_type.holds(&mut |part| lacks(part)) } else { !lacks(data_type) }
+    can_carry(data_type) && !data_type.holds(&mut |part| matches!(part, Type::Unknown | Type::Map(_)))
+}
+
+/// The same, with the maps and the values of unknown type that only a user's functions give and take.
+pub fn can_carry(data_type: &Type) -> bool {
+    !data_type.holds(&mut |part| match part {
+        Type::Map(entry) => entry.0 != Type::String,
+        _ => *part == Type::TimestampLocal || part.is(Family::BINARY | Family::INTERVAL),
+    })
 }
 
 /// Whether it is plain, or an array, a bag or a struct of plain values. Pig takes no other out of text.
@@ -154,6 +165,9 @@ pub fn type_name(data_type: &Type) -> EcoString {
         Type::Decimal(..) => "bigdecimal",
         Type::Array(_) => return eco_format!("bag{{{}}}", tuple(item_types(data_type))),
         Type::Struct(_) => return tuple(data_type.parts()),
+        Type::Map(entry) if entry.1 == Type::Unknown => "map[]",
+        Type::Map(entry) => return eco_format!("map[{}]", type_name(&entry.1)),
+        Type::Unknown => "bytearray",
         _ => "chararray",
     })
 }
@@ -168,15 +182,15 @@ pub fn item_types(array: &Type) -> Vec<&Type> {
 
 /// The type as the schema of a LOAD spells it.
 pub fn declaration(data_type: &Type) -> EcoString {
-    let tuple = |parts: Vec<&Type>| {
-        eco_format!(
-            "({})",
-            joined(parts.into_iter().zip(0..).map(|(part, index)| eco_format!("f{index}:{}", declaration(part))), ", ")
-        )
-    };
     match data_type {
-        Type::Array(_) => eco_format!("{{{}}}", tuple(item_types(data_type))),
-        Type::Struct(_) => tuple(data_type.parts()),
+        Type::Array(item) if item.is(Family::STRUCT) => eco_format!("{{{}}}", declaration(item)),
+        Type::Array(item) => eco_format!("{{(f0:{})}}", declaration(item)),
+        Type::Struct(fields) => {
+            let field = |(index, (name, own)): (usize, &(EcoString, Type))| {
+                eco_format!("{}:{}", if is_name(name) { name.clone() } else { stand_in(name, index) }, declaration(own))
+            };
+            eco_format!("({})", joined(fields.iter().enumerate().map(field), ", "))
+        }
         _ => type_name(data_type),
     }
 }

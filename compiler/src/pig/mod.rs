@@ -15,7 +15,7 @@ use std::borrow::Cow;
 
 use drover_protocol::{self as protocol, Action, Origin, Role};
 
-pub use latin::{can_hold, is_flat, stand_in};
+pub use latin::{can_hold, is_field, is_flat, stand_in};
 pub use steps::Program;
 
 use crate::backend::Lane;

@@ -5,6 +5,7 @@ use drover_protocol::is_upload;
 use super::builder::{Builder, Statement};
 use super::latin;
 use crate::diagnostic::Problem;
+use crate::text::joined;
 
 /// Each is declared once, if a statement needs it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +104,8 @@ impl Builder<'_> {
             statements.push(Statement::of(*node, format!("SET {key} {}", latin::quoted(value))));
         }
         for (node, path) in &session.resources {
-            if !path.to_lowercase().ends_with(".jar") || path.contains(latin::breaks_path) {
+            let is_open = self.plan.unbound.iter().any(|name| path.ends_with(&format!("${{{name}}}")));
+            if !is_open && !path.to_lowercase().ends_with(".jar") || path.contains(latin::breaks_path) {
                 self.report(
                     *node,
                     Problem::pig_refuses(format_args!("`{path}`"), "it registers only jars, by a plain path"),
@@ -113,14 +115,18 @@ impl Builder<'_> {
             statements.push(Statement { upload, ..Statement::of(*node, format!("REGISTER {}", latin::word(path))) });
         }
         for (node, function) in &session.functions {
-            let class = self.class_name(*node, &function.class);
-            statements.push(Statement::of(*node, format!("DEFINE {} {class}()", user_function(&function.name))));
+            let class = self.constructor(*node, &function.class, &function.options);
+            statements.push(Statement::of(*node, format!("DEFINE {} {class}", user_function(&function.name))));
         }
         let needed =
             DECLARATIONS.into_iter().filter(|(need, ..)| self.needs.has(*need)).map(|(_, text, why)| (text, why));
         statements
             .extend(ALWAYS.into_iter().chain(needed).map(|(text, why)| Statement::new(None, text.into()).why(why)));
         statements
+    }
+
+    pub fn constructor(&mut self, node: usize, class: &str, arguments: &[ecow::EcoString]) -> String {
+        format!("{}({})", self.class_name(node, class), joined(arguments.iter().map(|it| latin::quoted(it)), ", "))
     }
 
     pub fn class_name(&mut self, node: usize, class: &str) -> ecow::EcoString {

@@ -246,7 +246,7 @@ impl<'a> Row<'a, '_> {
         let mut item = |(term, name): (Term, EcoString)| {
             let is_repeated = term.bare_field().is_some_and(|field| !taken.insert(EcoString::from(field)));
             let term = if is_repeated { self.unaliased(term) } else { term.into_value() };
-            if term.text == name { name } else { term.text + " AS " + name.as_str() }
+            if term.text == name || name.is_empty() { term.text } else { term.text + " AS " + name.as_str() }
         };
         let mut items: Vec<EcoString> = fields.map(&mut item).collect();
         if items.is_empty() {

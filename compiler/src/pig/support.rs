@@ -6,7 +6,7 @@ use crate::functions::{Context, Function};
 
 #[rustfmt::skip]
 const COMPONENTS: [(&str, &str); 21] = [
-    ("read", "With a `table`, [Hive does it](../mixed.md#tables-for-pig). Otherwise no map, binary or `timestamp with local time zone` column may be used. Arrays, bags and structs hold plain values, and need a format with no `escape`. The kind is `delimited`, `csv`, or `custom` with a `pigFunction` and no partition keys. Text is UTF-8, and its lines end in a line break."),
+    ("read", "With a `table`, [Hive does it](../mixed.md#tables-for-pig). Otherwise no binary or `timestamp with local time zone` column may be used. In text, there are no maps, and arrays, bags and structs hold plain values and need a format with no `escape`. The kind is `delimited`, `csv`, or `custom` with a `pigFunction` and no partition keys. Text is UTF-8, and its lines end in a line break."),
     ("where", ""),
     ("select", "`distinct` takes no array or struct."),
     ("join", "`replicated` serves an inner or a left join, `merge` an inner one, and `skewed` any but a semi join. Each needs an equality. Elsewhere it is left out, with a warning."),
@@ -26,7 +26,7 @@ const COMPONENTS: [(&str, &str); 21] = [
     ("store", "With a `table`, Hive does it. Otherwise the path, with any static partition's value, has no space, bracket, comma, semicolon, quote or backslash. Types and formats as for Read. A line separator ends in a line feed."),
     ("mapReduceJava", "It runs beside Pig, whose limits on types hold for its rows."),
     ("mapReduceJar", "As for Java MapReduce."),
-    ("set", "Resources are jars. A function is a Pig `EvalFunc` with a plain type as `returns`. Settings that begin with `hive.` are left out."),
+    ("set", "Resources are jars. A function is a Pig `EvalFunc`. Settings that begin with `hive.` are left out."),
 ];
 
 /// The operators that Pig lacks or limits. It has all others.
@@ -37,7 +37,7 @@ pub const OPERATORS: [(&str, Option<&str>); 8] = [
     ("Comparisons", Some("Not of arrays or structs.")),
     ("`IS TRUE`, `IS FALSE`", Some("Of a condition or a whole number.")),
     ("`LIKE`", Some("The pattern is written out, and the value is no char.")),
-    ("`[]`", Some("On an array or a bag of plain values, at a position that is written out.")),
+    ("`[]`", Some("On an array or a bag of plain values, at a position that is written out. On a map, with a key that is written out.")),
     ("`INTERVAL`", Some("A whole number of one unit, added to or taken from a date or a timestamp.")),
     ("A query over a bag", Some("Inside it, nothing else works on an array item by item, as `array_contains` and `concat_ws` do.")),
 ];

@@ -45,7 +45,9 @@ impl Term {
     }
 
     pub fn null(data_type: &Type) -> Self {
-        Self { may_be_null: true, ..Self::literal(eco_format!("({})null", latin::type_name(data_type))) }
+        // Only a bare null takes the type of the value beside it.
+        let cast = if *data_type == Type::Unknown { "".into() } else { eco_format!("({})", latin::type_name(data_type)) };
+        Self { may_be_null: true, ..Self::literal(cast + "null") }
     }
 
     pub fn never_null(self) -> Self {

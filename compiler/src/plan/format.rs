@@ -29,6 +29,17 @@ pub struct Custom {
     pub file_formats: Option<[EcoString; 2]>,
     /// A class and its arguments.
     pub pig_function: Option<(EcoString, Vec<EcoString>)>,
+    pub pig_fields: PigFields,
+}
+
+/// How the columns stand to the fields of a Pig function.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum PigFields {
+    #[default]
+    Position,
+    Name,
+    /// A column of unknown type holds all of them.
+    Row,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -29,15 +29,16 @@ impl Location {
             _ if text.starts_with("${") => text.find('/').unwrap_or(text.len()),
             _ => return None,
         };
-        let mut segments = Vec::new();
+        let (mut root, mut segments) = (EcoString::from(&text[..path_start]), Vec::new());
         for segment in text[path_start..].split('/') {
             match segment {
                 "" | "." => {}
+                ".." if segments.is_empty() && root.starts_with("${") => root.push_str("/.."),
                 ".." => drop(segments.pop()?),
                 _ => segments.push(segment.into()),
             }
         }
-        Some(Self { root: text[..path_start].into(), segments })
+        Some(Self { root, segments })
     }
 
     /// The folder before the first wildcard, if there is one.

@@ -17,6 +17,7 @@ pub mod rewriter;
 mod schema;
 mod storage;
 pub mod usage;
+pub mod whole_rows;
 mod window;
 
 use std::sync::Arc;
@@ -25,11 +26,11 @@ use drover_protocol::{Invocation, Program};
 use ecow::EcoString;
 
 pub use expr::{BagQuery, Expr, Kind};
-pub use format::{Compression, Custom, FileKind, Format};
+pub use format::{Compression, Custom, FileKind, Format, PigFields};
 pub use location::{Location, NULL_PARTITION};
 pub use origin::Origin;
 pub use schema::Schema;
-pub use storage::{Mode, Source, Storage, TableName, Target};
+pub use storage::{Mode, Source, Statement, Storage, TableName, Target};
 pub use window::{Frame, Over, Sorting, Window};
 
 pub use crate::check::{Relation, Rest};
@@ -48,6 +49,11 @@ pub enum Engine {
 }
 
 impl Engine {
+    /// Whether such a value must get a type before it enters a bag or a file. Pig carries one of unknown type as it is.
+    pub(crate) fn needs_type(self, data_type: &Type) -> bool {
+        *data_type == Type::Void || *data_type == Type::Unknown && self == Self::Hive
+    }
+
     pub const ALL: [Self; 2] = [Self::Hive, Self::Pig];
 
     /// The engine that a workflow calls `word`, in any letter case.
@@ -120,6 +126,10 @@ pub struct NodeInfo {
     pub is_checked_early: bool,
     /// As its component lowered it. A rewrite or a cut renumbers the operators.
     pub rows: Relation,
+    /// What a Store writes with, if that is a plain statement. Its Output has no target.
+    pub statement: Option<Statement>,
+    /// For a join of two tables that declare no columns, the names that may be of either.
+    pub unqualified: Vec<EcoString>,
     /// Its named outputs.
     pub ports: Vec<(EcoString, Relation)>,
 }
@@ -143,6 +153,8 @@ pub struct Session {
 pub struct UserFunction {
     pub name: EcoString,
     pub class: EcoString,
+    /// What Pig gives its constructor.
+    pub options: Vec<EcoString>,
     /// Unless they are declared, it takes any.
     pub arguments: Option<Vec<Type>>,
     pub returns: Type,
@@ -207,7 +219,8 @@ pub enum Op {
     /// Gives the keys, then for each input a bag of its rows. A bag's fields are its input's first columns.
     Group(Box<Grouping>),
     /// Gives the input's columns, then the item's position from 0 if asked, then the item: a column for each field of
-    /// a struct, a key and a value for a map, and one column for anything else.
+    /// a struct, a key and a value for a map, and one column for anything else. An `expr` of unknown type is the call of
+    /// a function that gives rows.
     Explode {
         expr: Expr,
         outer: bool,

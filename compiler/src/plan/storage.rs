@@ -107,6 +107,14 @@ pub enum Mode {
 }
 
 #[derive(Clone, Debug)]
+pub struct Statement {
+    /// The HiveQL before its query, or nothing for a query that prints its rows.
+    pub head: EcoString,
+    pub created: Option<TableName>,
+    pub is_view: bool,
+}
+
+#[derive(Clone, Debug)]
 pub struct Target {
     pub storage: Storage,
     pub mode: Mode,

@@ -15,7 +15,10 @@ impl Usage {
     /// Counts loose ends as outputs if `with_loose_ends`.
     pub fn of(plan: &Plan, with_loose_ends: bool) -> Self {
         let is_root = plan.operators.iter().map(|operator| match &operator.op {
-            Op::Output { target, .. } => plan.nodes[operator.node].is_sound && (target.is_some() || with_loose_ends),
+            Op::Output { target, .. } => {
+                let node = &plan.nodes[operator.node];
+                node.is_sound && (target.is_some() || node.statement.is_some() || with_loose_ends)
+            }
             Op::Check { .. } | Op::Script(_) | Op::MapReduce(_) => plan.nodes[operator.node].is_sound,
             _ => false,
         });

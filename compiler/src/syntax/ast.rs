@@ -41,6 +41,8 @@ pub enum Syntax {
     /// Its operands are in the order of the text.
     Query(Box<Query>),
     Over(Box<OverClause>),
+    /// Only in a script: a query over tables, with its brackets. It is left unread.
+    Subquery,
 }
 
 /// What the syntax tree and the plan's expressions share.

@@ -26,12 +26,24 @@ pub struct Cursor<'a> {
     /// The span of the token before.
     pub last: Span,
     nesting: usize,
+    /// Whether it reads a statement of a script, where a query is over tables and a window may have a name.
+    pub(super) is_in_script: bool,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str) -> Self {
-        let (span, last) = Default::default();
-        let mut cursor = Self { lexer: Token::lexer(source), token: Token::End, text: "", span, last, nesting: 0 };
+        Self::starting(source, 0, false)
+    }
+
+    /// For a statement of a script, from the byte `start` of its text.
+    pub fn in_script(source: &'a str, start: usize) -> Self {
+        Self::starting(source, start, true)
+    }
+
+    fn starting(source: &'a str, start: usize, is_in_script: bool) -> Self {
+        let (mut lexer, span) = (Token::lexer(source), Span::new(start..start));
+        lexer.bump(start);
+        let mut cursor = Self { lexer, token: Token::End, text: "", span, last: span, nesting: 0, is_in_script };
         cursor.advance();
         cursor
     }

@@ -3,7 +3,7 @@
 use super::ast::{Ast, Comparison, Operator, Precedence, Syntax, Truth};
 use super::cursor::{Cursor, Parsed};
 use super::lexer::Token;
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, Span};
 use crate::types::coercion::Arithmetic;
 
 pub fn parse_expression(source: &str) -> Parsed<Ast> {
@@ -13,12 +13,12 @@ pub fn parse_expression(source: &str) -> Parsed<Ast> {
 }
 
 impl Cursor<'_> {
-    pub(super) fn expression(&mut self) -> Parsed<Ast> {
+    pub fn expression(&mut self) -> Parsed<Ast> {
         self.tighter_than(Precedence::Loosest)
     }
 
     /// Expressions with commas between them, up to and including the closing bracket.
-    pub(super) fn list_into(&mut self, items: &mut Vec<Ast>) -> Parsed<()> {
+    pub fn list_into(&mut self, items: &mut Vec<Ast>) -> Parsed<()> {
         loop {
             items.push(self.expression()?);
             if !self.eat(",") {
@@ -29,9 +29,9 @@ impl Cursor<'_> {
 
     fn tighter_than(&mut self, floor: Precedence) -> Parsed<Ast> {
         self.nested(|cursor| {
-            let mut left = cursor.prefixed()?;
+            let (first, mut left) = (cursor.span, cursor.prefixed()?);
             while let Some(operator) = cursor.infix().filter(|operator| operator.precedence() > floor) {
-                left = cursor.finish_infix(left, operator)?;
+                left = cursor.finish_infix(first, left, operator)?;
             }
             Ok(left)
         })
@@ -51,9 +51,8 @@ impl Cursor<'_> {
     }
 
     fn postfixed(&mut self) -> Parsed<Ast> {
-        let mut ast = self.primary()?;
+        let (first, mut ast) = (self.span, self.primary()?);
         loop {
-            let first = ast.span;
             ast = if self.eat("[") {
                 let index = self.expression()?;
                 self.expect("]")?;
@@ -120,14 +119,14 @@ impl Cursor<'_> {
         tests.into_iter().find(|(word, _)| self.at(word)).map(|(_, operator)| operator)
     }
 
-    fn finish_infix(&mut self, left: Ast, mut operator: Operator) -> Parsed<Ast> {
+    fn finish_infix(&mut self, first: Span, left: Ast, mut operator: Operator) -> Parsed<Ast> {
         self.eat("NOT");
         self.advance();
-        let first = left.span;
         let mut operands = Vec::with_capacity(2);
         operands.push(left);
         match operator {
-            Operator::Is { .. } => return self.finish_is(operands),
+            Operator::Is { .. } => return self.finish_is(first, operands),
+            Operator::In { .. } if self.at_subquery() => operands.push(self.subquery()?),
             Operator::In { .. } => {
                 self.expect("(")?;
                 self.list_into(&mut operands)?;
@@ -157,8 +156,7 @@ impl Cursor<'_> {
         self.tree(first, Syntax::Operator(operator), operands)
     }
 
-    fn finish_is(&mut self, mut operands: Vec<Ast>) -> Parsed<Ast> {
-        let first = operands[0].span;
+    fn finish_is(&mut self, first: Span, mut operands: Vec<Ast>) -> Parsed<Ast> {
         let negated = self.eat("NOT");
         if self.eat("DISTINCT") {
             self.expect("FROM")?;

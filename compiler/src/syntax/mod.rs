@@ -13,7 +13,7 @@ mod types;
 mod window;
 
 pub use ast::{Ast, Comparison, IntervalUnit, Operator, Precedence, Syntax, Truth};
-pub use cursor::Cursor;
+pub use cursor::{Cursor, Parsed, SyntaxError};
 pub use expression::parse_expression;
 pub use lexer::Token;
 pub use names::{

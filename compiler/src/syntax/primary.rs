@@ -24,10 +24,12 @@ const CONNECTIVES: [&str; 9] = ["AND", "OR", "WHEN", "THEN", "ELSE", "IS", "IN",
 
 impl Cursor<'_> {
     pub(super) fn primary(&mut self) -> Parsed<Ast> {
+        let first = self.span;
         let value = match self.token {
             Token::Word => return self.word(),
             Token::QuotedName => return self.name(),
             Token::Symbol if self.at("*") => return Ok(self.leaf(Syntax::Star)),
+            Token::Symbol if self.at_subquery() => return self.subquery(),
             Token::Symbol if self.at("(") => self.bracketed()?,
             Token::Number => self.leaf(Syntax::Number),
             Token::Text => self.text_literal()?,
@@ -36,7 +38,7 @@ impl Cursor<'_> {
         };
         // Hive reads `30 days` as an interval.
         match self.interval_unit() {
-            Some(unit) => self.tree(value.span, Syntax::Operator(Operator::Interval(unit)), vec![value]),
+            Some(unit) => self.tree(first, Syntax::Operator(Operator::Interval(unit)), vec![value]),
             None => Ok(value),
         }
     }
@@ -188,6 +190,10 @@ impl Cursor<'_> {
     /// The arguments of the function at `name`, from their opening bracket.
     pub(super) fn call(&mut self, name: Span) -> Parsed<Ast> {
         let is = |cursor: &Self, word: &str| cursor.source(name).eq_ignore_ascii_case(word);
+        if self.at_subquery() {
+            let operands = vec![self.subquery()?];
+            return self.tree(name, Syntax::Call { name, function: None, distinct: false }, operands);
+        }
         self.advance();
         if is(self, "array") && self.begins_query("SELECT") {
             return self.query(name, true);

@@ -46,6 +46,25 @@ impl Cursor<'_> {
         self.at(word) && !matches!(self.peek().text, "" | "." | "," | ")")
     }
 
+    pub fn at_subquery(&self) -> bool {
+        self.is_in_script && self.at("(") && ["SELECT", "WITH", "FROM"].iter().any(|word| self.peek().at(word))
+    }
+
+    /// From the opening bracket, up to and including the closing one.
+    pub fn subquery(&mut self) -> Parsed<Ast> {
+        let (first, mut depth) = (self.advance(), 1);
+        while depth > 0 {
+            match self.text {
+                "" => return Err(self.expected("`)`")),
+                "(" => depth += 1,
+                ")" => depth -= 1,
+                _ => {}
+            }
+            self.advance();
+        }
+        self.tree(first, Syntax::Subquery, Vec::new())
+    }
+
     /// From SELECT, up to and including the closing bracket.
     pub(super) fn query(&mut self, first: Span, is_array: bool) -> Parsed<Ast> {
         let (mut query, mut operands) = (Box::new(Query { is_array, ..Query::default() }), Vec::new());
@@ -88,7 +107,7 @@ impl Cursor<'_> {
         }
     }
 
-    pub(super) fn direction(&mut self) -> Parsed<(bool, bool)> {
+    pub fn direction(&mut self) -> Parsed<(bool, bool)> {
         let descending = !self.eat("ASC") && self.eat("DESC");
         if !self.eat("NULLS") {
             return Ok((descending, descending));

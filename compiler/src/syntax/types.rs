@@ -40,7 +40,7 @@ pub fn parse_type(source: &str) -> Parsed<Type> {
 }
 
 impl Cursor<'_> {
-    pub(super) fn data_type(&mut self) -> Parsed<Type> {
+    pub fn data_type(&mut self) -> Parsed<Type> {
         if let Some((_, simple)) = SIMPLE.iter().find(|(word, _)| self.eat(word)) {
             return match simple {
                 Type::Double if self.eat("precision") => Ok(Type::Double),
@@ -53,6 +53,8 @@ impl Cursor<'_> {
         }
         if self.eat("real") {
             Ok(Type::Float)
+        } else if self.eat("unknown") {
+            Ok(Type::Unknown)
         } else if self.eat("decimal") || self.eat("numeric") || self.eat("dec") {
             self.decimal()
         } else if self.at("varchar") && self.peek().at("(") {

@@ -11,6 +11,8 @@ pub struct OverClause {
     /// For each sort key, whether it descends, and whether nulls come first.
     pub directions: Vec<(bool, bool)>,
     pub frame: Option<FrameClause>,
+    /// Only in a script: the name of the window that it builds on.
+    pub base: Option<Span>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,9 +38,21 @@ pub fn parse_frame(source: &str) -> Parsed<FrameClause> {
 
 impl Cursor<'_> {
     pub(super) fn over(&mut self, call: Ast) -> Parsed<Ast> {
-        let (first, mut clause, mut operands) = (call.span, Box::<OverClause>::default(), vec![call]);
         self.advance();
-        self.expect("(")?;
+        self.window(call)
+    }
+
+    /// What follows OVER, or the AS after a window's name.
+    pub fn window(&mut self, call: Ast) -> Parsed<Ast> {
+        let (first, mut clause, mut operands) = (call.span, Box::<OverClause>::default(), vec![call]);
+        let has_brackets = self.eat("(");
+        let is_clause = ["PARTITION", "DISTRIBUTE", "ORDER", "SORT", "ROWS", "RANGE"].iter().any(|word| self.at(word));
+        clause.base = (self.is_in_script && self.token == Token::Word && !is_clause).then(|| self.advance());
+        match clause.base {
+            _ if has_brackets => {}
+            Some(_) => return self.tree(first, Syntax::Over(clause), operands),
+            None => return Err(self.expected("`(`")),
+        }
         if self.eat("PARTITION") || self.eat("DISTRIBUTE") {
             self.expect("BY")?;
             while operands.len() == 1 || self.eat(",") {

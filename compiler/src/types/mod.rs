@@ -17,7 +17,8 @@ pub const MAX_PRECISION: u8 = 38;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
-    /// Of a broken expression, an unknown function or an undeclared column. It fits anywhere.
+    /// Of a broken expression, an unknown function or an undeclared column. It fits anywhere. On Pig it may be declared,
+    /// for a value whose type only Pig finds out.
     Unknown,
     /// Of a bare NULL.
     Void,
@@ -168,6 +169,10 @@ impl Type {
 
     pub fn is_vague(&self) -> bool {
         matches!(self, Self::Unknown | Self::Void)
+    }
+
+    pub fn has_unknown(&self) -> bool {
+        self.holds(&mut |part| *part == Self::Unknown)
     }
 
     /// An array of structs of these columns.

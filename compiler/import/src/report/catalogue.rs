@@ -103,6 +103,51 @@ catalogue! {
     Guess guessed_columns(source, columns) "The columns of `{source}` are taken from their use: {columns}." "Check them, and add their types.";
 
     // HiveQL.
+    Error syntax(cause, hint) "This is not HiveQL. {cause}" "To mend it: {hint}";
+    Error misspelt(cause, meant) "This is not HiveQL. {cause}" "Write `{meant}`.";
+    Kept parameter_is_syntax(parameter) "`{parameter}` stands for a part of the statement, and not for a value or a table." "Write that part out, and import the script again.";
+    Kept unknown_table(column) "It is not known which table has `{column}`." "Give the tables' DDL with the script, or write the table's alias before the name.";
+    Kept no_such_column(column) "No table here has `{column}`." "Check the name against the tables' DDL.";
+    Kept columns_needed() "This needs all columns of a table, and they are not known." "Give the table's DDL with the script, or name the columns.";
+    Kept unnamed_columns(function) "It is not known which columns `{function}` gives." "Name them after `AS`.";
+    Kept column_counts(wanted, found) "The number of columns is {found}, where it must be {wanted}." "Hive refuses the statement too, unless a parameter holds a list.";
+    Kept odd_subquery() "No join is sure to give the rows of this subquery." "Tie it to the outer query only by equalities in its WHERE, or write it as a join.";
+    Kept later_query(name) "`{name}` is read before its WITH defines it." "Put each part of the WITH before those that read it.";
+    Kept too_many_joins(limit) "The query joins more than {limit} tables." "Join them in several statements.";
+    Kept too_many_columns(limit) "The query has more than {limit} columns." "The statement runs as it is written.";
+    Guess guessed_table(table, columns) "These columns are taken to be those of `{table}`: {columns}." "If one is not, Hive refuses the query. The tables' DDL settles it.";
+    Note written_out(variable) "The value of `{variable}` is written out where the script uses it." "Only a variable that is set once, to a plain value, becomes a parameter.";
+    Note reads_files(table) "`{table}` is read from the files at its LOCATION." "The run fails if that folder is missing. An older table of this name plays no part.";
 
     // Pig Latin.
+    Error expected_pig_type(found) "`{found}` is not a type." "Pig has `int`, `long`, `float`, `double`, `chararray`, `bytearray`, `boolean`, `datetime`, `bigdecimal`, `biginteger`, `tuple`, `bag` and `map`.";
+    Error bad_escape() "This string has a `\\u` that is no character." "Give it four hexadecimal digits, or double the backslash.";
+    Error expands_too_far(limit) "Parameters and macros add more than {limit} MB to this script." "Import it in parts.";
+    Error macro_calls_itself(name) "The macro `{name}` calls itself." "Pig allows no recursion.";
+    Kept macro_misfit(name, parameters, aliases) "This call does not fit the macro `{name}`. Its parameters: {parameters}. The aliases that it returns: {aliases}." "Pig will refuse it too. Check that the right file is imported.";
+    Kept not_defined(name) "`{name}` is not defined here." "Check its spelling and letter case, and give the files that the script imports.";
+    Kept no_such_field(name) "There is no field `{name}` here." "Check its spelling and letter case.";
+    Kept ambiguous_field(name) "Several fields are named `{name}`." "Put an alias before it, as in `orders::id`.";
+    Kept field_counts(found, wanted) "The number of fields here is {found}, and should be {wanted}." "Give each side the same fields.";
+    Kept types_differ(found, wanted) "A value of type `{found}` stands where `{wanted}` is wanted." "Add a cast.";
+    Kept value_needed(name) "What this statement does depends on the text of the parameter `{name}`." "Import the script again with a value for it.";
+    Kept fields_unknown() "This needs fields that the script does not declare." "Name them with AS where they are loaded or made.";
+    Kept flattened_unknown() "The fields that this FLATTEN gives are not declared." "Name them with AS.";
+    Kept ragged_rows() "A line may have more or fewer parts than AS names, and Pig would pass them on." "Make the FLATTEN the last item, and give its fields types.";
+    Kept scripted_function(name) "`{name}` is a function in another language." "Only functions in Java can be declared in a Set.";
+    Kept no_files(class) "`{class}` reaches no files." "The statement runs as it is written.";
+    Kept names_written(class) "`{class}` writes the names of fields, and a workflow would change some." "Give each field a plain name with AS.";
+    Kept rank_of_files() "This RANK numbers rows by their order in the files, which a workflow does not keep." "Rank by a field.";
+    Kept order_lost(alias) "Components would lose the order of `{alias}`." "Sort it last.";
+    Kept shared_chance() "This picks rows by chance, and a statement that is kept needs the same ones." "Store the rows, and load them where they are needed.";
+    Kept too_intricate() "This is too large or too intricate for components." "The statement runs as it is written.";
+    Guess guessed_parameter(name, data_type) "The parameter `{name}` is taken for a number of type `{data_type}`." "A run refuses any other value. For another, import the script again with it.";
+    Note parameter_put_in(name) "The text of the parameter `{name}` is put in here." "To change it, import the script again with another value.";
+    Note shell_parameter(name, command) "The parameter `{name}` came from the command `{command}`." "Give it a value, or a formula of the run date.";
+    Note missing_import(path) "The imported file `{path}` is not given." "Give it with the script, for its macros, functions and defaults.";
+    Note hint_left_out(hint) "`{hint}` is left out." "It changes no row.";
+    Note relative_paths(name) "Relative paths lie in the folder that the parameter `{name}` names." "Give it Pig's working folder, which on a cluster is the user's home.";
+    Note set_again(key) "`{key}` is set again." "The last value holds for the whole workflow.";
+    Note dump_stored(alias, location) "The rows of `{alias}` are stored at `{location}` in place of a DUMP." "`drover run --show` prints the first of them.";
+    Note only_noted(statement) "`{statement}` has no effect on any output." "It is kept as a note.";
 }

@@ -22,7 +22,7 @@ impl Rewriter<'_> {
         schema: Schema,
     ) -> OperatorId {
         let is_numbered_map = position && expr.data_type.is(Family::MAP);
-        if !outer && !is_numbered_map && !expr.has_query() {
+        if expr.data_type == Type::Unknown || !outer && !is_numbered_map && !expr.has_query() {
             return self.push(Op::Explode { expr, outer, position }, &[input], schema);
         }
         let (width, mut exprs) = (self.schema(input).len(), [expr]);

@@ -41,7 +41,7 @@ pub struct Aggregate<'e> {
 /// The type in which Hive adds such values up.
 fn summed_as(data_type: &Type) -> Type {
     match data_type {
-        Type::Decimal(..) => data_type.clone(),
+        Type::Decimal(..) | Type::Unknown => data_type.clone(),
         _ if data_type.is(Family::INTEGER) => Type::BigInt,
         _ => Type::Double,
     }
@@ -116,6 +116,7 @@ impl<'e> Aggregate<'e> {
             "sum" => vec![total("SUM", first)],
             "min" => vec![total("MIN", first)],
             "max" => vec![total("MAX", first)],
+            "avg" if self.call.data_type == Type::Unknown => vec![total("AVG", first)],
             "avg" => vec![total("COUNT", first), total("SUM", first)],
             "collect_list" | "collect_set" => {
                 let all = nested(first.to_string());
@@ -150,7 +151,7 @@ impl<'e> Aggregate<'e> {
                 row.decimal_arithmetic(Arithmetic::Divide, operands, to)
             }
             "avg" if from.is(Family::INTEGER) => Term::fill("(double)#1 / #0", totals),
-            "avg" => Term::fill("#1 / #0", totals),
+            "avg" if *to != Type::Unknown => Term::fill("#1 / #0", totals),
             _ if totals.len() > 2 => statistic(row, self.name, totals),
             _ => first,
         }
@@ -161,7 +162,7 @@ impl<'e> Aggregate<'e> {
 fn moments(row: &mut Row, operands: &[Expr]) -> Vec<Term> {
     let exact = |operand: &Expr| {
         let number = match summed_as(&operand.data_type) {
-            Type::Double => {
+            Type::Double | Type::Unknown => {
                 let value = row.value_as(operand, &Type::Double);
                 row.form("(#0 - #0 == 0.0 ? (bigdecimal)#0 : (bigdecimal)null)", [value])
             }

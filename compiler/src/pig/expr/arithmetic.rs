@@ -58,6 +58,7 @@ impl Row<'_, '_> {
             Arithmetic::Multiply => wrapped(left.infix("*", right, Rank::Product), to),
             Arithmetic::Divide if b.is_nonzero() => left.infix("/", right, Rank::Product),
             Arithmetic::Divide => left.infix("/", without_negative_zero(right, b, to), Rank::Product),
+            Arithmetic::Remainder if *to == Type::Unknown => left.infix("%", right, Rank::Product),
             Arithmetic::Remainder => self.remainder(left, right, to),
         }
     }

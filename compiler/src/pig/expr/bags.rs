@@ -8,7 +8,7 @@ use super::aggregates::Aggregate;
 use crate::pig::latin;
 use crate::pig::preamble::Need;
 use crate::pig::row::Row;
-use crate::pig::term::Term;
+use crate::pig::term::{Rank, Term};
 use crate::plan::{BagQuery, Expr, Kind};
 use crate::syntax::{Comparison, same_name};
 use crate::text::joined;
@@ -56,6 +56,10 @@ impl Row<'_, '_> {
     }
 
     pub(super) fn struct_field(&mut self, owner: &Expr, name: &str) -> Term {
+        if owner.data_type == Type::Unknown {
+            let value = self.value(owner);
+            return Term::fill("#0.#1", &[self.named("record", value), Term::name(name)]);
+        }
         let fields =
             if let Type::Struct(fields) = &owner.data_type { &fields[..] } else { owner.data_type.item_fields() };
         let index = fields.iter().position(|(field, _)| same_name(field, name)).unwrap_or(0);
@@ -71,6 +75,11 @@ impl Row<'_, '_> {
     }
 
     pub(super) fn index(&mut self, array: &Expr, index: &Expr, to: &Type) -> Term {
+        if let (Type::Map(_) | Type::Unknown, Kind::Text(key) | Kind::Unbound(key)) = (&array.data_type, &index.kind) {
+            let value = self.value(array);
+            let map = self.named("map", value);
+            return Term { text: eco_format!("{}#{}", map.text, latin::quoted(key)), rank: Rank::Product, ..map };
+        }
         let position =
             index.as_integer().and_then(|it| usize::try_from(it).ok()).filter(|_| array.data_type.is(Family::ARRAY));
         let Some(position) =

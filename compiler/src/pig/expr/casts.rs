@@ -25,9 +25,15 @@ impl Row<'_, '_> {
         let target = latin::type_name(to);
         match (from, to) {
             _ if from == to => value,
-            _ if !latin::can_hold(to) => self.refuse_type(to),
-            _ if !latin::can_hold(from) => value,
+            _ if !latin::can_carry(to) => self.refuse_type(to),
+            _ if !latin::can_carry(from) => value,
             (Type::Void, _) => Term::null(to),
+            (_, Type::Unknown) => value,
+            // A user's function keeps neither a decimal's scale nor the form of a date.
+            (Type::Unknown, _) if to.is(Family::DECIMAL | Family::MOMENT | Family::TEXT) => {
+                self.convert(value.cast("chararray"), &Type::String, to)
+            }
+            (Type::Unknown, _) => value.cast(&target),
             (_, Type::String) => self.text_of(value, from),
             (Type::Varchar(m) | Type::Char(m), Type::Varchar(n)) if m <= n => value,
             (_, Type::Varchar(length) | Type::Char(length)) => {
@@ -85,7 +91,7 @@ impl Row<'_, '_> {
             Type::Decimal(_, scale @ 7..) => {
                 self.form("REPLACE(SPRINTF(#1, #0), ',', '.')", [value, Term::text(&format!("%.{scale}f"))])
             }
-            _ if data_type.is(Family::NUMBER) => value.cast("chararray"),
+            _ if data_type.is(Family::NUMBER) || *data_type == Type::Unknown => value.cast("chararray"),
             _ if data_type.is(Family::COMPLEX) => {
                 self.refuse(format_args!("{data_type} as text"), "it prints bags and tuples in another way")
             }

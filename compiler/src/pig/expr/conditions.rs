@@ -12,7 +12,7 @@ fn compared_as<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Type {
     let both =
         |a: Type, b: &Type| coercion::comparison(&a, b).unwrap_or(if *b == Type::Boolean { Type::Boolean } else { a });
     match exprs.into_iter().map(|expr| &expr.data_type).fold(Type::Void, both) {
-        text if text.fits(Family::TEXT) => Type::String,
+        text if text.fits(Family::TEXT) && text != Type::Unknown => Type::String,
         other => other,
     }
 }

@@ -133,7 +133,7 @@ static FORMS: &[(&str, Form, &str)] = &[
     ("array", Code(|row, call| row.array(call)), "With at least one item. Structs in it are written out."),
     ("struct", Code(|row, call| row.tuple(call)), ""),
     ("named_struct", Code(|row, call| row.tuple(call)), ""),
-    ("size", Code(|row, call| row.size(call)), "Not of a map."),
+    ("size", Code(|row, call| row.size(call)), ""),
     ("array_contains", Code(|row, call| row.array_contains(call)), "Not for structs or arrays."),
 ];
 
@@ -177,7 +177,8 @@ impl Row<'_, '_> {
             self.builder.refused_types.push(call.data_type.clone());
             return self.refuse(format_args!("`{}`", function.name()), NO_COUNTERPART);
         };
-        if !latin::can_hold(&call.data_type) {
+        let passes_on = matches!(function.name(), "if" | "coalesce" | "array" | "struct" | "named_struct");
+        if !latin::can_hold(&call.data_type) && !(passes_on && latin::can_carry(&call.data_type)) {
             return self.refuse_type(&call.data_type);
         }
         let operands = call.operands.iter();

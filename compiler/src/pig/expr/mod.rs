@@ -41,7 +41,11 @@ impl Row<'_, '_> {
     /// The same as [`Row::value`], except that a test stays a condition.
     pub fn condition(&mut self, expr: &Expr) -> Term {
         let (operands, data_type) = (&expr.operands[..], &expr.data_type);
-        if !latin::can_hold(data_type) && !matches!(expr.kind, Kind::Call { .. } | Kind::Opaque { .. }) {
+        // Where no operand is of unknown type, neither is the value to Hive.
+        let is_untyped = *data_type == Type::Unknown
+            && matches!(expr.kind, Kind::Operator(_) | Kind::Unbound(_))
+            && !operands.iter().any(|operand| operand.data_type.has_unknown());
+        if is_untyped || !latin::can_carry(data_type) && !matches!(expr.kind, Kind::Call { .. } | Kind::Opaque { .. }) {
             return self.refuse_type(data_type);
         }
         match &expr.kind {
@@ -113,20 +117,13 @@ impl Row<'_, '_> {
 
     fn user_call(&mut self, name: &str, call: &Expr) -> Term {
         let is_declared = self.builder.plan.session.functions.iter().any(|(_, function)| function.name == name);
-        if !is_declared || !call.data_type.is(Family::SCALAR) || !latin::can_hold(&call.data_type) || call.is_distinct()
-        {
-            let why = "it calls only a function of its own that a Set declares, with a plain type as `returns`";
+        if !is_declared || !latin::can_carry(&call.data_type) || call.is_distinct() {
+            let why = "it calls only a function of its own that a Set declares, with a type that it has as `returns`";
             self.builder.refused_types.push(Type::Unknown);
             return self.refuse(format_args!("`{name}`"), why);
         }
         let arguments: Vec<Term> = call.operands.iter().map(|operand| self.value(operand)).collect();
         let result = Term::call(&preamble::user_function(name), &arguments);
-        // The function keeps neither a decimal's scale nor the form of a date.
-        match call.data_type {
-            Type::Decimal(..) | Type::Date | Type::Timestamp | Type::Varchar(_) | Type::Char(_) => {
-                self.convert(result.cast("chararray"), &Type::String, &call.data_type)
-            }
-            _ => result.cast(&latin::type_name(&call.data_type)),
-        }
+        self.convert(result, &Type::Unknown, &call.data_type)
     }
 }

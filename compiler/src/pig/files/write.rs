@@ -2,6 +2,7 @@
 
 use ecow::{EcoString, eco_format};
 
+use super::custom::stored_field;
 use super::native::BINARY;
 use super::partitions;
 use crate::pig::builder::{Builder, Statement};
@@ -132,7 +133,11 @@ impl<'a> Builder<'a> {
                 text = row.spelled(text, &column.data_type, &storage.format, 0, is_at_risk.then_some(&column.name));
                 text = row.or(text, Term::text(&storage.format.null));
             }
-            fields.push((text, latin::field(&storage.schema, index)));
+            let name = latin::field(&storage.schema, index);
+            fields.push(match custom {
+                Some(custom) => stored_field(custom, column, text, name),
+                None => (text, name),
+            });
         }
         let using = match custom {
             Some(custom) => row.builder.function_of(custom, storage.has_dynamic_partitions()),

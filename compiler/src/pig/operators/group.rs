@@ -107,8 +107,10 @@ impl Builder<'_> {
     pub(super) fn group(&mut self, id: OperatorId, grouping: &Grouping) -> Relation {
         let (schema, count) = (&self.plan.operators[id].schema, grouping.keys[0].len());
         // COGROUP keeps the null keys of different inputs apart. A partitioner must see the keys as they are.
-        let is_flagged = grouping.keys.len() > 1 && grouping.partitioner.is_none();
-        let is_united = grouping.keys.len() > 1 && count > 0 && !is_flagged;
+        // A key of unknown type has no value that could stand for null.
+        let must_meet = grouping.keys.len() > 1 && schema[..count].iter().all(|key| key.data_type != Type::Unknown);
+        let is_flagged = must_meet && grouping.partitioner.is_none();
+        let is_united = must_meet && count > 0 && !is_flagged;
         let widths: Vec<usize> = (count..schema.len())
             .map(|bag| if self.usage.needs(id, bag) { schema[bag].data_type.item_fields().len() } else { 0 })
             .collect();

@@ -134,7 +134,11 @@ impl<'a> Builder<'a> {
             (width + usize::from(position)..schema.len()).map(|column| latin::field(schema, column)).collect();
         let mut row = self.row(&input);
         let bag = row.value(expr);
-        let mut bag = row.or(bag, Term::literal("{}"));
+        let is_unknown = expr.data_type == Type::Unknown;
+        if is_unknown && (outer || position) {
+            row.refuse("`outer` or `position` for a value of unknown type", "it may be no bag");
+        }
+        let mut bag = if is_unknown { bag } else { row.or(bag, Term::literal("{}")) };
         if position {
             bag = row.with_positions(bag);
             types.push(&Type::Int);
