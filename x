@@ -10,7 +10,7 @@ usage='usage: ./x COMMAND
   test cluster                   run workflows on real HDFS and YARN, in a network namespace of their own
   test older                     run a short suite on real Hive 3.1 and 2.3, in a network namespace of their own
   lint                           check the format, lints and types of all code
-  bench [PART] [--record]        time the parts compiler, java and preview beside their peers'
+  bench [PART] [--record]        time the parts compiler, import, java and preview beside their peers'
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drover
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -244,7 +244,7 @@ x_bench() {
     cargo build --release --package drover --package drover-bench
     compiler/wasm/build.sh api
   fi
-  if [[ " $* " != *" compiler "* && " $* " != *" preview "* ]]; then
+  if [[ " $* " != *" compiler "* && " $* " != *" import "* && " $* " != *" preview "* ]]; then
     need_java
     cargo build --release --package drover-gateway
   fi

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import importing
 import java
 import preview
 import workflows
@@ -71,7 +72,12 @@ def measure(programs: Path, folder: Path) -> list[Table]:
 
 
 # How each part is measured, and the tool whose version matters to it.
-PARTS = {"compiler": (measure, "node"), "java": (java.measure, "javac"), "preview": (preview.measure, "node")}
+PARTS = {
+    "compiler": (measure, "node"),
+    "import": (importing.measure, "node"),
+    "java": (java.measure, "javac"),
+    "preview": (preview.measure, "node"),
+}
 
 
 def main() -> None:

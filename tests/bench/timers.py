@@ -2,6 +2,7 @@
 
 A worker is a process that stays warm. For each line `SECONDS PATH` on its standard input, it reads that file, compiles
 the text over and over for so long, and prints its best time in seconds. It exits if the text does not compile.
+The native ones also take a folder, and then time all its files together.
 """
 
 import os

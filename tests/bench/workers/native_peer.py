@@ -8,10 +8,11 @@ import polyglot_sql
 
 for request in sys.stdin:
     budget, path = request.rstrip("\n").split(" ", 1)
-    sql = Path(path).read_text()
+    scripts = [file.read_text() for file in (Path(path).iterdir() if Path(path).is_dir() else [Path(path)])]
     times: list[float] = []
     deadline = time.perf_counter() + float(budget)
     while (start := time.perf_counter()) < deadline or not times:
-        polyglot_sql.transpile(sql, read="hive", write="hive")
+        for sql in scripts:
+            polyglot_sql.transpile(sql, read="hive", write="hive")
         times.append(time.perf_counter() - start)
     print(min(times), flush=True)

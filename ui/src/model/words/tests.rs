@@ -93,8 +93,10 @@ fn a_translation_has_the_holes_and_the_code_of_its_english() {
         let names = holes(entry.english);
         let own = |(at, name): (usize, &&str)| if name.is_empty() { Some(at) } else { place(&names, name) };
         let used = BTreeSet::from_iter(holes(entry.chinese).into_iter().map(|name| place(&names, name)));
-        let code = |text: &'static str| {
-            BTreeSet::from_iter(text.split('`').skip(1).step_by(2).map(|code| pieces(code).concat()))
+        let code = |text: &str| {
+            BTreeSet::from_iter(
+                text.replace("方向键", "Arrow").split('`').skip(1).step_by(2).map(|code| pieces(code).concat()),
+            )
         };
         used != names.iter().enumerate().map(own).collect()
             || code(entry.english) != code(entry.chinese)
