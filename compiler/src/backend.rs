@@ -1,17 +1,20 @@
-//! A plan for one engine, as that engine's back end has taken it.
+//! A plan as a back end has taken it.
 
 use drover_protocol::Step;
 
 use crate::plan::{self, Engine, FileKind, Op, Plan};
 use crate::{Diagnostic, Goal, Script, hive, pig};
 
-pub struct Backend {
-    pub plan: Plan,
-    /// Pig's steps, with a DUMP for each loose end. Only building them shows what Pig refuses.
-    pig: Option<pig::Program>,
+/// Behind this trait, a program has the code of only those back ends that it makes. The page loads some later.
+pub trait Backend: Send + Sync {
+    fn plan(&self) -> &Plan;
+
+    fn script(&self, goal: Goal) -> Script;
+
+    fn lane(&self, goal: Goal) -> Lane;
 }
 
-/// The steps of one engine, which need only each other.
+/// Steps that need only each other.
 #[derive(Default)]
 pub struct Lane {
     pub steps: Vec<Step>,
@@ -19,37 +22,50 @@ pub struct Lane {
     pub drops: Vec<(Step, bool)>,
 }
 
-impl Backend {
-    /// Leaves only operators that the engine gets right, and reports what it refuses.
-    pub fn new(mut plan: Plan, diagnostics: &mut Vec<Diagnostic>) -> Self {
+/// For a plan of one engine. Leaves only operators that the engine gets right, and reports what it refuses.
+pub fn of_engine(mut plan: Plan, diagnostics: &mut Vec<Diagnostic>) -> Box<dyn Backend> {
+    if plan.engine == Engine::Pig {
+        plan::files::rewrite(&mut plan);
+        return Box::new(pig::Pig::new(plan, diagnostics));
+    }
+    let mut hive = Hive::new(plan);
+    if hive::older::is_older(&hive.0) {
+        hive::older::rewrite(&mut hive.0, diagnostics);
+    }
+    Box::new(hive)
+}
+
+pub struct Hive(Plan);
+
+impl Hive {
+    pub fn new(mut plan: Plan) -> Self {
         let has_json = plan.sources().any(|(_, source)| source.storage.format.kind == FileKind::Json);
         plan::files::rewrite(&mut plan);
-        if plan.engine == Engine::Pig {
-            return Self { pig: Some(pig::check(&mut plan, diagnostics)), plan };
-        }
         hive::read_back(&mut plan);
         let has_bags = || plan.operators.iter().any(|it| matches!(it.op, Op::Group(_) | Op::Explode { .. }));
         if has_json || plan.has_bag_queries || has_bags() {
             hive::bags::rewrite(&mut plan);
         }
         hive::keys::unify(&mut plan);
-        if hive::older::is_older(&plan) {
-            hive::older::rewrite(&mut plan, diagnostics);
-        }
-        Self { plan, pig: None }
+        Self(plan)
     }
 
-    pub fn script(&self, goal: Goal) -> Script {
-        match &self.pig {
-            Some(program) => program.for_goal(&self.plan, goal).script(&self.plan),
-            None => hive::script(&self.plan, goal),
-        }
+    /// Only holds a plan, which is not for it to print.
+    pub fn idle(plan: Plan) -> Self {
+        Self(plan)
+    }
+}
+
+impl Backend for Hive {
+    fn plan(&self) -> &Plan {
+        &self.0
     }
 
-    pub fn lane(&self, goal: Goal) -> Lane {
-        match &self.pig {
-            Some(program) => program.for_goal(&self.plan, goal).lane(&self.plan),
-            None => hive::lane(&self.plan, goal),
-        }
+    fn script(&self, goal: Goal) -> Script {
+        hive::script(&self.0, goal)
+    }
+
+    fn lane(&self, goal: Goal) -> Lane {
+        hive::lane(&self.0, goal)
     }
 }

@@ -45,7 +45,7 @@ pub use syntax::{quote_name, rename_qualifier};
 pub use text::MONTHS;
 pub use types::Type;
 
-use backend::Backend;
+use backend::{Backend, Hive};
 use mixed::Mixed;
 use plan::{Engine, Plan};
 
@@ -65,12 +65,9 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     /// The parameters that are used and have no value. A job needs them all.
     pub unbound: Vec<EcoString>,
-    compiled: Compiled,
-}
-
-enum Compiled {
-    Whole(Backend),
-    Mixed(Mixed),
+    backend: Box<dyn Backend>,
+    /// Whether the back end is the one that the workflow is for.
+    is_complete: bool,
 }
 
 /// What a back end is asked for.
@@ -88,11 +85,21 @@ enum Goal {
 pub fn check(document: &Document, options: &Options) -> Checked {
     let (plan, mut diagnostics) = check::check(document, options);
     let unbound = plan.unbound.clone();
-    let compiled = match plan.is_mixed {
-        true => Compiled::Mixed(Mixed::new(plan, &mut diagnostics)),
-        false => Compiled::Whole(Backend::new(plan, &mut diagnostics)),
+    let backend = match plan.is_mixed {
+        true => Box::new(Mixed::new(plan, &mut diagnostics)),
+        false => backend::of_engine(plan, &mut diagnostics),
     };
-    Checked { diagnostics, unbound, compiled }
+    Checked { diagnostics, unbound, backend, is_complete: true }
+}
+
+/// As [`check`] for a workflow that is all for Hive 4.0, with far less code, so that a page can start with it. Any other
+/// workflow lacks its engine's refusals, and has no script or job.
+pub fn check_lightly(document: &Document, options: &Options) -> Checked {
+    let (plan, diagnostics) = check::check(document, options);
+    let is_complete = !plan.is_mixed && plan.engine == Engine::Hive && !hive::older::is_older(&plan);
+    let unbound = plan.unbound.clone();
+    let backend = Box::new(if is_complete { Hive::new(plan) } else { Hive::idle(plan) });
+    Checked { diagnostics, unbound, backend, is_complete }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -162,26 +169,23 @@ impl Checked {
 
     /// The script, unless there are errors. An unbound parameter stays in it as `${name}`.
     pub fn script(&self) -> Option<Script> {
-        (!self.has_errors()).then(|| self.text(Goal::Script))
+        (self.is_complete && !self.has_errors()).then(|| self.backend.script(Goal::Script))
     }
 
     /// The script of a workflow that is being drawn: it leaves out what is broken, and has a query for each loose end.
     pub fn draft(&self) -> Script {
-        self.text(Goal::Draft)
+        if self.is_complete { self.backend.script(Goal::Draft) } else { Script::default() }
     }
 
     /// The script's steps for a gateway, unless there are errors or unbound parameters.
     /// With `show_rows`, the job also fetches the first rows of each store.
     pub fn job(&self, show_rows: bool) -> Option<Job> {
         let goal = if show_rows { Goal::Show } else { Goal::Script };
-        (!self.has_errors() && self.unbound.is_empty()).then(|| match &self.compiled {
-            Compiled::Whole(backend) => {
-                let lane = backend.lane(goal);
-                self.job_of(lane.steps.into_iter().chain(lane.drops.into_iter().map(|(step, _)| step)).collect())
-            }
-            Compiled::Mixed(mixed) => {
-                Job { staging: Some(mixed.plan.origin.staging().to_string()), ..self.job_of(mixed.steps(goal)) }
-            }
+        (self.is_complete && !self.has_errors() && self.unbound.is_empty()).then(|| {
+            let lane = self.backend.lane(goal);
+            let steps = lane.steps.into_iter().chain(lane.drops.into_iter().map(|(step, _)| step));
+            let staging = self.is_mixed().then(|| self.whole().origin.staging().to_string());
+            Job { staging, ..self.job_of(steps.collect()) }
         })
     }
 
@@ -198,16 +202,6 @@ impl Checked {
     }
 
     fn whole(&self) -> &Plan {
-        match &self.compiled {
-            Compiled::Whole(backend) => &backend.plan,
-            Compiled::Mixed(mixed) => &mixed.plan,
-        }
-    }
-
-    fn text(&self, goal: Goal) -> Script {
-        match &self.compiled {
-            Compiled::Whole(backend) => backend.script(goal),
-            Compiled::Mixed(mixed) => mixed.script(goal),
-        }
+        self.backend.plan()
     }
 }

@@ -57,7 +57,7 @@ impl Lanes {
 }
 
 impl Mixed {
-    pub fn steps(&self, goal: Goal) -> Vec<Step> {
+    pub(super) fn steps(&self, goal: Goal) -> Vec<Step> {
         self.with_parts(goal, |parts| {
             let (plan, mut lanes) = (&self.plan, Lanes::default());
             let build_of: foldhash::HashMap<NodeId, usize> = plan.programs().map(|(node, _)| node).zip(0..).collect();

@@ -10,16 +10,16 @@ mod split;
 
 pub use job::builds;
 
-use crate::backend::Backend;
-use crate::plan::{Op, OperatorId, Plan};
-use crate::{Diagnostic, Goal, Path};
+use crate::backend::{Backend, Lane};
+use crate::plan::{OperatorId, Plan};
+use crate::{Diagnostic, Goal, Path, Script};
 use cut::Cut;
 use split::Splitter;
 
 pub const MAP_REDUCE: &str = "mapreduce";
 
 pub struct Mixed {
-    pub plan: Plan,
+    plan: Plan,
     /// With the loose ends.
     draft: Vec<Part>,
 }
@@ -31,7 +31,7 @@ struct Part {
 }
 
 enum Work {
-    Engine(Box<Backend>),
+    Engine(Box<dyn Backend>),
     /// An operator of the whole plan.
     Program(OperatorId),
 }
@@ -61,10 +61,23 @@ impl Mixed {
 
     /// The parts of a draft serve for a job too, unless it has loose ends, whose rows they would hand over.
     fn with_parts<T>(&self, goal: Goal, take: impl FnOnce(&[Part]) -> T) -> T {
-        let is_loose = |op: &Op| matches!(op, Op::Output { target: None, .. });
-        if goal == Goal::Draft || !self.plan.operators.iter().any(|operator| is_loose(&operator.op)) {
+        if goal == Goal::Draft || !self.plan.has_loose_ends() {
             return take(&self.draft);
         }
         take(&Splitter::new(&self.plan, Cut::of(&self.plan), false).parts(&mut Vec::new()))
+    }
+}
+
+impl Backend for Mixed {
+    fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    fn script(&self, goal: Goal) -> Script {
+        self.parts_as_script(goal)
+    }
+
+    fn lane(&self, goal: Goal) -> Lane {
+        Lane { steps: self.steps(goal), drops: Vec::new() }
     }
 }

@@ -8,7 +8,7 @@ use crate::text::{self, Code, count_lines, joined};
 use crate::{Goal, Lines, Part, Script};
 
 impl Mixed {
-    pub fn script(&self, goal: Goal) -> Script {
+    pub(super) fn parts_as_script(&self, goal: Goal) -> Script {
         self.with_parts(goal, |parts| {
             let mut top = Code::default();
             top.comment(&self.plan.name, "").comment(&self.plan.note, "");
@@ -19,7 +19,7 @@ impl Mixed {
             let mut numbers = Vec::<Vec<usize>>::new();
             for part in parts {
                 let (script, engine, name) = match &part.work {
-                    Work::Engine(it) => (it.script(goal), it.plan.engine.word(), format!("{:?}", it.plan.engine)),
+                    Work::Engine(it) => (it.script(goal), it.plan().engine.word(), format!("{:?}", it.plan().engine)),
                     Work::Program(id) => (description(&self.plan, *id), MAP_REDUCE, "MapReduce".into()),
                 };
                 let mut after: Vec<usize> = part.needs.iter().flat_map(|&need| &numbers[need]).copied().collect();

@@ -9,7 +9,7 @@ use super::handover::{self, Handover};
 use super::sessions::{self, Lasting};
 use super::{Part, Work};
 use crate::Diagnostic;
-use crate::backend::Backend;
+use crate::backend;
 use crate::diagnostic::Problem;
 use crate::plan::rewriter::Rewriter;
 use crate::plan::usage::Usage;
@@ -72,7 +72,7 @@ impl<'a> Splitter<'a> {
             let work = match share.engine {
                 Some(engine) => {
                     let plan = Plan { part: number + 1, ..self.plan_of(share, engine, &handovers, &filters) };
-                    Work::Engine(Box::new(Backend::new(plan, diagnostics)))
+                    Work::Engine(backend::of_engine(plan, diagnostics))
                 }
                 None => Work::Program(share.operators[0]),
             };

@@ -16,16 +16,52 @@ use std::borrow::Cow;
 use drover_protocol::{self as protocol, Action, Origin, Role};
 
 pub use latin::{can_hold, is_field, is_flat, stand_in};
-pub use steps::Program;
 
-use crate::backend::Lane;
-use crate::plan::{Op, Plan};
+use crate::backend::{Backend, Lane};
+use crate::plan::Plan;
 use crate::text::{self, Code};
 use crate::{Diagnostic, Goal, Path, Script, Severity};
 use builder::Statement;
+use steps::Program;
+
+pub struct Pig {
+    plan: Plan,
+    /// With a DUMP for each loose end. Only building the steps shows what Pig refuses.
+    draft: Program,
+}
+
+impl Pig {
+    pub fn new(mut plan: Plan, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        Self { draft: check(&mut plan, diagnostics), plan }
+    }
+
+    /// The steps of a draft serve for a script too, unless it has loose ends.
+    fn program(&self, goal: Goal) -> Cow<'_, Program> {
+        match goal {
+            Goal::Preflight => Cow::Owned(steps::preflight(&self.plan)),
+            Goal::Draft => Cow::Borrowed(&self.draft),
+            Goal::Script if !self.plan.has_loose_ends() => Cow::Borrowed(&self.draft),
+            Goal::Script | Goal::Show => Cow::Owned(steps::build(&self.plan, goal)),
+        }
+    }
+}
+
+impl Backend for Pig {
+    fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    fn script(&self, goal: Goal) -> Script {
+        self.program(goal).script(&self.plan)
+    }
+
+    fn lane(&self, goal: Goal) -> Lane {
+        self.program(goal).lane(&self.plan)
+    }
+}
 
 /// Builds the steps, and reports what Pig refuses. The nodes where it does are no longer sound.
-pub fn check(plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) -> Program {
+fn check(plan: &mut Plan, diagnostics: &mut Vec<Diagnostic>) -> Program {
     let mut program = steps::build(plan, Goal::Draft);
     let mut is_refused = false;
     for (node, problem) in std::mem::take(&mut program.problems) {
@@ -58,18 +94,7 @@ fn comment(code: &mut Code, words: &str) {
 }
 
 impl Program {
-    /// The steps of a draft serve for a script too, unless it has loose ends.
-    pub fn for_goal(&self, plan: &Plan, goal: Goal) -> Cow<'_, Self> {
-        let has_loose_ends =
-            || plan.operators.iter().any(|operator| matches!(operator.op, Op::Output { target: None, .. }));
-        if matches!(goal, Goal::Show | Goal::Preflight) || goal == Goal::Script && has_loose_ends() {
-            Cow::Owned(steps::build(plan, goal))
-        } else {
-            Cow::Borrowed(self)
-        }
-    }
-
-    pub fn script(&self, plan: &Plan) -> Script {
+    fn script(&self, plan: &Plan) -> Script {
         let statements = self.steps.iter().flat_map(|step| &step.statements);
         let mut code = Code::with_capacity(statements.map(|statement| statement.text.len() + 40).sum::<usize>() + 2000);
         comment(&mut code, &plan.name);
@@ -110,7 +135,7 @@ impl Program {
         Script { text: plan.unbound.iter().fold(script.text, open), ..script }
     }
 
-    pub fn lane(&self, plan: &Plan) -> Lane {
+    fn lane(&self, plan: &Plan) -> Lane {
         let name = |node: usize| plan.nodes[node].name.to_string();
         let statement = |statement: &Statement| protocol::Statement {
             text: statement.text.clone(),

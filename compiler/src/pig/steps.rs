@@ -63,19 +63,34 @@ fn statements_of(node: NodeId, commands: Vec<Command>) -> Vec<Statement> {
     commands.into_iter().map(statement).collect()
 }
 
-pub fn build(plan: &Plan, goal: Goal) -> Program {
-    let usage = Usage::of(plan, goal == Goal::Draft);
+fn builder<'a>(plan: &'a Plan, usage: &'a Usage) -> Builder<'a> {
     let first_folder =
         plan.targets().filter(|(id, _)| usage.is_live(*id)).find_map(|(_, target)| target.storage.folder());
     let draft_folder = || Location { root: "".into(), segments: vec!["tmp".into(), "draft".into()] };
-    let mut builder = Builder::new(plan, &usage, Scratch::beside(&first_folder.unwrap_or_else(draft_folder)));
-    let rounds = rounds(plan);
-    let is_preflight = goal == Goal::Preflight;
-    let mut operators: Vec<OperatorId> = match is_preflight {
-        true => plan.early_checks(&usage).map(|(id, _)| id).collect(),
-        false => (0..plan.operators.len()).filter(|&id| usage.is_live(id)).collect(),
-    };
-    let round_of = |id: OperatorId| if is_preflight { 0 } else { rounds[plan.operators[id].node] };
+    Builder::new(plan, usage, Scratch::beside(&first_folder.unwrap_or_else(draft_folder)))
+}
+
+/// Only the checks of sources and targets.
+pub fn preflight(plan: &Plan) -> Program {
+    let usage = Usage::of(plan, false);
+    let (mut builder, mut tests, mut publications) = (builder(plan, &usage), Vec::new(), Vec::new());
+    let checks = Vec::from_iter(plan.early_checks(&usage).map(|(id, _)| id));
+    for &id in &checks {
+        builder.node = plan.operators[id].node;
+        match &plan.operators[id].op {
+            Op::Scan(source) => tests.extend(builder.source_test(id, source)),
+            op => publications.extend(op.target().and_then(|target| builder.try_target(target))),
+        }
+    }
+    let steps = if checks.is_empty() { Vec::new() } else { stage(&mut builder, tests, "Check the targets").into() };
+    finish(builder, steps, &publications)
+}
+
+pub fn build(plan: &Plan, goal: Goal) -> Program {
+    let usage = Usage::of(plan, goal == Goal::Draft);
+    let (mut builder, rounds) = (builder(plan, &usage), rounds(plan));
+    let mut operators: Vec<OperatorId> = (0..plan.operators.len()).filter(|&id| usage.is_live(id)).collect();
+    let round_of = |id: OperatorId| rounds[plan.operators[id].node];
     operators.sort_by_key(|&id| round_of(id));
     let mut is_carried = vec![false; plan.operators.len()];
     for &id in &operators {
@@ -94,10 +109,6 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
                 builder.push(String::clone(&loads[input]));
             }
             match &operator.op {
-                Op::Scan(source) if is_preflight => tests.extend(builder.source_test(id, source)),
-                Op::Output { target: Some(target), .. } if is_preflight => {
-                    publications.extend(builder.try_target(target))
-                }
                 Op::Output { target: Some(target), .. } if target.storage.is_staging => {
                     builder.hand_over(id, &target.storage)
                 }
@@ -135,15 +146,7 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
             }
         }
         loads.extend(round.iter().filter(|&&id| is_carried[id]).map(|&id| (id, builder.carry(id))));
-        let mut statements = std::mem::take(&mut builder.statements);
-        statements.append(&mut builder.afterwards);
-        steps.push(Step::new("Find the sources".into(), None, Role::Prepare, tests));
-        steps.push(Step::new(
-            if is_preflight { "Check the targets" } else { "Compute the rows" }.into(),
-            None,
-            Role::Stage,
-            statements,
-        ));
+        steps.extend(stage(&mut builder, tests, "Compute the rows"));
         for (Staged { publication, path, commands }, target) in ends {
             let (node, name) = (publication.node, &plan.nodes[publication.node].name);
             steps.push(Step {
@@ -161,7 +164,21 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
             publications.push(publication);
         }
     }
+    finish(builder, steps, &publications)
+}
 
+/// The tests of a round's sources, and then all that the builder has gathered.
+fn stage(builder: &mut Builder, tests: Vec<Statement>, title: &str) -> [Step; 2] {
+    let mut statements = std::mem::take(&mut builder.statements);
+    statements.append(&mut builder.afterwards);
+    [
+        Step::new("Find the sources".into(), None, Role::Prepare, tests),
+        Step::new(title.into(), None, Role::Stage, statements),
+    ]
+}
+
+fn finish(mut builder: Builder, mut steps: Vec<Step>, publications: &[Publication]) -> Program {
+    let preamble = if steps.is_empty() { Vec::new() } else { builder.preamble() };
     // A source must be there before anything makes its folder.
     if let Some(first) = steps.iter_mut().find(|step| step.role == Role::Prepare) {
         first.title = "Prepare the folders".into();
@@ -170,7 +187,6 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
         );
     }
     steps.push(Step::new("Clean up".into(), None, Role::CleanUp, Vec::from_iter(builder.scratch.removal())));
-    let preamble = if operators.is_empty() { Vec::new() } else { builder.preamble() };
     Program {
         preamble,
         steps,

@@ -355,6 +355,11 @@ impl Plan {
         }
     }
 
+    /// Whether it has a query that only a draft shows.
+    pub fn has_loose_ends(&self) -> bool {
+        self.operators.iter().any(|operator| matches!(operator.op, Op::Output { target: None, .. }))
+    }
+
     /// Makes each node unsound that needs an unsound one.
     pub fn spread_faults(&mut self) {
         for &node in &self.order {

@@ -88,6 +88,14 @@ export class Editor {
     await this.page.keyboard.type(value);
   }
 
+  /** Selects a node by searching for it, which brings it into view. */
+  async find(name: string) {
+    await this.page.keyboard.press("ControlOrMeta+k");
+    await this.dialog.getByRole("combobox").fill(name);
+    await this.page.keyboard.press("Enter");
+    await expect(this.page.getByLabel("Node name")).toHaveValue(name);
+  }
+
   async rename(name: string) {
     await this.type(this.page.getByLabel("Node name"), name);
     await this.page.keyboard.press("Enter");
