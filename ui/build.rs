@@ -1,4 +1,4 @@
-//! Lists the workflows of `examples/`, for the page to embed.
+//! Lists the workflows of `examples/`, for the page to embed, and links the page so that it can be split.
 
 use std::path::PathBuf;
 use std::{env, fs, io};
@@ -7,6 +7,9 @@ const GREETING: &str = "worst-delays.drover.json";
 
 fn main() -> io::Result<()> {
     let variable = |name| PathBuf::from(env::var_os(name).expect("Cargo sets it"));
+    if variable("TARGET").starts_with("wasm32-unknown-unknown") {
+        println!("cargo::rustc-link-arg-bins=--emit-relocs");
+    }
     let folder = variable("CARGO_MANIFEST_DIR").join("../examples");
     println!("cargo::rerun-if-changed={}", folder.display());
     let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the editor into dist/. `dev` builds quickly; `page` builds the small page that is released.
-# Needs cargo with the wasm32-unknown-unknown target, and wasm-bindgen of the version in Cargo.lock.
+# Needs cargo with the wasm32-unknown-unknown target, wasm-split-cli, and wasm-bindgen of the version in Cargo.lock.
 # There is no wasm-opt step: once compressed, the page is the same size without it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -19,7 +19,10 @@ cargo build --package drover-worker --target wasm32-unknown-unknown --profile "$
 
 rm -rf dist
 built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/$folder
-wasm-bindgen "${options[@]}" --out-dir dist --out-name editor "$built/drover-ui.wasm"
+# This gives split_later.wasm, its loader, and the rest of the page as editor.wasm.
+wasm-split-cli --out-name editor "$built/drover-ui.wasm" dist
+wasm-bindgen "${options[@]}" --keep-lld-exports --no-demangle --out-dir dist --out-name editor dist/editor.wasm
+rm dist/editor.wasm
 wasm-bindgen "${options[@]}" --out-dir dist --out-name preview "$built/drover_worker.wasm"
 cp index.html ui/assets/* dist/
 cat ui/styles/{base,shell,canvas,form,assist,dock,rows,code}.css >dist/style.css

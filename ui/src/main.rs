@@ -1,6 +1,7 @@
 //! Drover's editor. Views send commands to `state`, which applies them with `model` and tells the views what changed.
 
 mod browser;
+mod later;
 mod model;
 mod state;
 mod view;

@@ -79,6 +79,15 @@ impl Rect {
         }
     }
 
+    pub fn grown(self, margin: f64) -> Self {
+        let margin = Point::new(margin, margin);
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
     /// As an SVG path.
     pub fn outline(self) -> String {
         format!("M{:.1} {:.1}H{:.1}V{:.1}H{0:.1}z", self.min.x, self.min.y, self.max.x, self.max.y)

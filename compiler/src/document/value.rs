@@ -21,8 +21,15 @@ pub enum Value {
     Object(Entries),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Entries(EcoVec<(EcoString, Value)>);
+
+/// After an edit, nearly all objects are still shared with the document before it.
+impl PartialEq for Entries {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0.as_slice(), other.0.as_slice()) || self.0 == other.0
+    }
+}
 
 impl Entries {
     fn search(&self, key: &str) -> Result<usize, usize> {

@@ -117,7 +117,7 @@ mod tests {
     fn folded_nodes_share_one_card_and_hide_the_wires_between_them() {
         let mut document = grouped();
         all(&document).remove(0).fold_or_unfold().apply(&mut document);
-        let cards: Vec<_> = scene::cards(&document, &[], &[]).into_iter().map(|(_, card)| card).collect();
+        let cards: Vec<_> = scene::cards(&document).into_iter().map(|(_, card)| card).collect();
         assert!(cards[0].bounds() == cards[2].bounds() && cards[0].bounds() != cards[3].bounds());
         assert!(cards[0].is_folded_with(&cards[1]) && !cards[0].is_folded_with(&cards[3]));
     }

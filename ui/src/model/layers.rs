@@ -89,7 +89,7 @@ mod tests {
         let mut document = arranged(nodes);
         groups::toggle(&document, &["b".into(), "c".into()].into()).apply(&mut document);
         Command::Move(arrange(&document)).apply(&mut document);
-        let cards = scene::cards(&document, &[], &[]);
+        let cards = scene::cards(&document);
         let (group, frame) = scene::frames(&document, &cards).remove(0);
         assert!(cards.iter().all(|(name, card)| card.bounds().overlaps(frame) == group.nodes.contains(name)));
         assert_eq!(at(&document, "b").y, at(&document, "d").y);

@@ -15,7 +15,7 @@ const MUTED: &str = "#5c6775";
 
 /// `outline` gives the path of a kind's icon.
 pub fn svg(document: &Document, outline: fn(&str) -> &'static str) -> String {
-    let cards = scene::cards(document, &[], &[]);
+    let cards = scene::cards(document);
     let whole = scene::whole(document).unwrap_or(Rect::new(Point::default(), Point::default()));
     let (Point { x, y }, Point { x: width, y: height }) = (whole.min - MARGIN, whole.size() + MARGIN * 2.0);
     let mut out = format!(

@@ -1,29 +1,35 @@
 //! What the canvas draws for each node.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use drover_compiler::components::Component;
+use drover_compiler::components::{Component, ports_of};
 use drover_compiler::spec::{Shape, component_of};
-use drover_compiler::{Diagnostic, Document, Severity, Value};
+use drover_compiler::{Checked, Diagnostic, Document, Severity, Value};
 use ecow::EcoString;
 
 use super::geometry::{Point, Rect};
 use super::graph::{self, Port};
 use super::placement::{self, PLAIN_CARD, card_size};
 use super::words::{say, t};
-use super::{groups, notes};
+use super::{engine, groups, notes};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Card {
     pub node: Value,
     pub at: Point,
+    pub marks: Marks,
+    /// While its group is folded, the way from its place to the card that stands for them all.
+    pub fold: Option<Point>,
+}
+
+/// What the compiler says of a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Marks {
     pub problems: Tally,
     /// By Pig, while the workflow is for Hive.
     pub is_refused: bool,
     /// In a workflow that has several.
     pub engine: Option<&'static str>,
-    /// While its group is folded, the way from its place to the card that stands for them all.
-    pub fold: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,10 +53,31 @@ impl Tally {
     }
 }
 
-pub fn cards(document: &Document, diagnostics: &[Diagnostic], refusals: &[Diagnostic]) -> Vec<(EcoString, Card)> {
-    let mut tallies = BTreeMap::<_, Tally>::new();
-    diagnostics.iter().for_each(|diagnostic| tallies.entry(diagnostic.node.as_ref()).or_default().add(diagnostic));
-    let refused: BTreeSet<_> = refusals.iter().filter_map(|refusal| refusal.node.as_ref()).collect();
+/// For each of [`Document::nodes`].
+pub fn marks(document: &Document, checked: &Checked, refusals: &[Diagnostic]) -> Vec<Marks> {
+    let engine = |name| checked.is_mixed().then(|| checked.engine_of(name).map(engine::name_of)).flatten();
+    let mut all = Vec::from_iter(document.nodes().iter().map(|(name, _)| Marks { engine: engine(name), ..Marks::default() }));
+    let place = |found: &Diagnostic| graph::position(document, found.node.as_ref()?);
+    for found in &checked.diagnostics {
+        place(found).into_iter().for_each(|index| all[index].problems.add(found));
+    }
+    refusals.iter().filter_map(place).for_each(|index| all[index].is_refused = true);
+    all
+}
+
+/// Whether the same nodes stand at the same places, with the same ports and wires.
+pub fn have_same_outline(old: &Document, new: &Document) -> bool {
+    let is_alike = |old: &Value, new: &Value| {
+        ["kind", "inputs", "after"].iter().all(|field| old.get(field) == new.get(field))
+            && ports_of(old) == ports_of(new)
+    };
+    old.root().get("layout") == new.root().get("layout")
+        && old.nodes().len() == new.nodes().len()
+        && old.nodes().iter().zip(new.nodes()).all(|(old, new)| old == new || old.0 == new.0 && is_alike(&old.1, &new.1))
+}
+
+/// Without their marks.
+pub fn cards(document: &Document) -> Vec<(EcoString, Card)> {
     let (places, mut corners) = (placement::positions(document), BTreeMap::new());
     for group in groups::all(document).into_iter().filter(|group| group.is_folded) {
         let members = group.nodes.iter().filter_map(|name| Some(places[graph::position(document, name)?]));
@@ -60,12 +87,8 @@ pub fn cards(document: &Document, diagnostics: &[Diagnostic], refusals: &[Diagno
     let placed = document.nodes().iter().zip(places);
     placed
         .map(|((name, node), at)| {
-            let problems = tallies.get(&Some(name)).copied().unwrap_or_default();
             let fold = corners.get(name).map(|&corner| corner - at);
-            (
-                name.clone(),
-                Card { node: node.clone(), at, problems, is_refused: refused.contains(name), engine: None, fold },
-            )
+            (name.clone(), Card { node: node.clone(), at, marks: Marks::default(), fold })
         })
         .collect()
 }
@@ -106,19 +129,19 @@ pub fn frames(document: &Document, cards: &[(EcoString, Card)]) -> Vec<(groups::
 
 /// What the cards and notes cover.
 pub fn shapes(document: &Document) -> Vec<Rect> {
-    let cards = cards(document, &[], &[]).into_iter().map(|(_, card)| card.bounds());
+    let cards = cards(document).into_iter().map(|(_, card)| card.bounds());
     cards.chain(notes::all(document).iter().map(notes::Note::bounds)).collect()
 }
 
 /// The bounds of all that is drawn.
 pub fn whole(document: &Document) -> Option<Rect> {
-    let frames = frames(document, &cards(document, &[], &[])).into_iter().map(|(_, frame)| frame);
+    let frames = frames(document, &cards(document)).into_iter().map(|(_, frame)| frame);
     shapes(document).into_iter().chain(frames).reduce(Rect::union)
 }
 
 /// The node nearest to `from` in `direction`. A step aside counts double.
 pub fn neighbour(document: &Document, from: &str, direction: Point) -> Option<EcoString> {
-    let cards = cards(document, &[], &[]);
+    let cards = cards(document);
     let origin = cards[graph::position(document, from)?].1.bounds().min;
     let distance = |at: Point| {
         let Point { x, y } = at - origin;

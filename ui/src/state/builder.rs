@@ -25,7 +25,17 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(editor: Editor, shell: Shell, uploads: Uploads, runner: Runner) -> Self {
-        let (errand, builds) = (Errand::new(editor), RwSignal::new(Builds::default()));
+        let (errand, builds, sought) = (Errand::new(editor), RwSignal::default(), RwSignal::default());
+        Effect::new(move || {
+            editor.generation.track();
+            builds.set(Builds::default());
+            shell.source.set(None);
+        });
+        Self { editor, shell, uploads, runner, errand, builds, sought }
+    }
+
+    pub fn watch(self) {
+        let Self { uploads, runner, errand, builds, .. } = self;
         for errand in [errand, runner.errand] {
             Effect::new(move || {
                 let run = errand.run.read();
@@ -39,12 +49,6 @@ impl Builder {
             // A build that is under way has the old file.
             errand.workflow.set_value(Document::default());
         });
-        Effect::new(move || {
-            editor.generation.track();
-            builds.set(Builds::default());
-            shell.source.set(None);
-        });
-        Self { editor, shell, uploads, runner, errand, builds, sought: RwSignal::default() }
     }
 
     pub fn build_of(self, name: &str) -> Option<Build> {

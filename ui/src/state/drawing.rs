@@ -87,7 +87,9 @@ impl Stage {
         names.insert(next.clone());
         self.editor.select(Selection::of(names));
         self.show([next.clone()].into());
-        dom::focus_card(&next)
+        // One that was far from the view has no element yet.
+        dom::focus_card(&next).unwrap_or_else(|| request_animation_frame(move || _ = dom::focus_card(&next)));
+        Some(())
     }
 
     pub fn nudge(self, way: Point) {

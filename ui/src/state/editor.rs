@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use drover_compiler::{Checked, Diagnostic, Document, Options, Path, Span, check};
+use drover_compiler::{Checked, Diagnostic, Document, Path, Span};
 use ecow::EcoString;
 use leptos::prelude::*;
 
 use super::Shell;
 use crate::browser::dom;
+use crate::later::{self, Later};
 use crate::model::command::Command;
-use crate::model::engine::{self, Engine, HIVE};
+use crate::model::engine::{Engine, HIVE};
 use crate::model::history::History;
 use crate::model::placement::layout_path;
 use crate::model::selection::Selection;
@@ -23,6 +24,8 @@ pub struct Editor {
     pub generation: RwSignal<u32>,
     /// The workflow without its layout, so that moving a node compiles nothing.
     pub logic: Memo<Document>,
+    /// The workflow, for those who heed only where its nodes stand and how they are wired. Most typing wakes none of them.
+    pub outline: Memo<Document>,
     pub checked: Memo<Checked>,
     pub diagnostics: Memo<Vec<Diagnostic>>,
     pub engine: Memo<&'static Engine>,
@@ -43,7 +46,11 @@ impl Editor {
             logic.remove(&["layout".into()]);
             logic
         });
-        let checked = Memo::new_with_compare(move |_| check(&logic.read(), &Options::default()), |_, _| true);
+        let outline = Memo::new_with_compare(
+            move |_| history.read().document().clone(),
+            |old, new| !old.zip(new).is_some_and(|(old, new)| scene::have_same_outline(old, new)),
+        );
+        let checked = Memo::new_with_compare(move |_| later::checked(&logic.read()), |_, _| true);
         let selection = Memo::new(move |_| {
             let logic = logic.read();
             match chosen.get() {
@@ -62,10 +69,10 @@ impl Editor {
         let settled = settled(logic, generation);
         let refusals = Memo::new(move |_| {
             let is_current = settled.get() == Some(generation.get()) && engine.get() == HIVE;
-            let find = || engine::refusals(&logic.read_untracked(), &diagnostics.read_untracked());
-            is_current.then(find).unwrap_or_default()
+            let find = |later: &dyn Later| later.refusals(&logic.read_untracked(), &diagnostics.read_untracked());
+            later::get().filter(|_| is_current).map(find).unwrap_or_default()
         });
-        Self { history, chosen, generation, logic, checked, diagnostics, engine, target, refusals, selection }
+        Self { history, chosen, generation, logic, outline, checked, diagnostics, engine, target, refusals, selection }
     }
 
     pub fn document(self) -> Document {

@@ -78,12 +78,10 @@ impl Preview {
         });
         let (is_stale, counts, table) = (RwSignal::new(false), RwSignal::default(), RwSignal::new(None));
         let work = StoredValue::new_local(Work::default());
-        let preview = Self { editor, shell, keys, work, is_on, is_stale, counts, picked, outlet, table };
-        preview.watch();
-        preview
+        Self { editor, shell, keys, work, is_on, is_stale, counts, picked, outlet, table }
     }
 
-    fn watch(self) {
+    pub fn watch(self) {
         Effect::new(move |earlier: Option<(u32, Option<TimeoutHandle>)>| {
             self.editor.logic.track();
             self.keys.track();

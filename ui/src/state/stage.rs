@@ -9,12 +9,17 @@ use web_sys::MouseEvent;
 
 use super::{Editor, Selection};
 use crate::browser::dom;
-use crate::model::engine;
 use crate::model::geometry::{Point, Rect, Viewport};
-use crate::model::graph::{Names, Wire};
+use crate::model::graph::{self, Names, Wire};
 use crate::model::groups::{self, Group};
 use crate::model::notes::{self, Note};
 use crate::model::scene::{self, Card};
+
+/// With more cards than this, only those near the view are elements. A browser works on all elements in each frame.
+const CROWD: usize = 150;
+const MARGIN: f64 = 200.0;
+/// Below it, words cannot be read.
+const FAR_ZOOM: f64 = 0.4;
 
 #[derive(Clone, Copy)]
 pub struct Stage {
@@ -27,6 +32,9 @@ pub struct Stage {
     pub is_held: StoredValue<bool>,
     /// Tells its readers only when cards come or go.
     pub cards: RwSignal<BTreeMap<EcoString, ArcRwSignal<Card>>>,
+    /// The cards that are elements: those in `near`, and the selected ones.
+    pub drawn: RwSignal<Vec<(EcoString, ArcRwSignal<Card>)>>,
+    near: StoredValue<Option<Rect>>,
     pub groups: RwSignal<Vec<Group>>,
     pub notes: RwSignal<Vec<Note>>,
 }
@@ -42,6 +50,8 @@ impl Stage {
             viewport: RwSignal::default(),
             is_held: StoredValue::new(false),
             cards: RwSignal::default(),
+            drawn: RwSignal::default(),
+            near: StoredValue::default(),
             groups: RwSignal::default(),
             notes: RwSignal::default(),
         };
@@ -49,43 +59,80 @@ impl Stage {
             stage.frame.get().inspect(|frame| dom::on_resize(frame, move || stage.size.set(stage.measure())));
         });
         Effect::new(move |shown: Option<(u32, Selection)>| {
-            stage.redraw();
+            editor.outline.track();
             let (generation, selection) = (editor.generation.get(), editor.selection.get());
-            match shown {
-                Some((same, before)) if same == generation && before != selection => {
-                    untrack(|| stage.show(selection.names()))
+            untrack(|| {
+                stage.redraw();
+                match shown {
+                    Some((same, before)) if same == generation && before != selection => stage.show(selection.names()),
+                    Some((same, _)) if same == generation => {}
+                    _ => stage.fit(),
                 }
-                Some((same, _)) if same == generation => {}
-                _ => untrack(|| stage.fit()),
-            }
+                stage.choose_drawn();
+            });
             (generation, selection)
+        });
+        Effect::new(move || stage.mark());
+        Effect::new(move || {
+            let (view, near) = (stage.view(), stage.near.get_value());
+            if !near.is_some_and(|near| near.contains(view) && view.grown(2.0 * MARGIN).contains(near)) {
+                untrack(|| stage.choose_drawn());
+            }
         });
         stage
     }
 
-    /// Brings every card in line with the workflow.
+    /// Puts every card, group and note where the workflow has it.
     pub fn redraw(self) {
-        let mut fresh =
-            scene::cards(&self.editor.document(), &self.editor.diagnostics.read(), &self.editor.refusals.read());
-        let checked = self.editor.checked.read();
-        if checked.is_mixed() {
-            fresh.iter_mut().for_each(|(name, card)| card.engine = checked.engine_of(name).map(engine::name_of));
-        }
+        let document = self.editor.document();
+        let fresh = scene::cards(&document);
         self.cards.maybe_update(|cards| {
             let regrouped = !cards.keys().eq(fresh.iter().map(|(name, _)| name));
-            let old = std::mem::take(cards);
-            let reuse = |(name, card): (EcoString, Card)| {
-                let signal = old.get(&name).cloned().unwrap_or_else(|| ArcRwSignal::new(card.clone()));
-                if *signal.read_untracked() != card {
-                    signal.set(card);
-                }
-                (name, signal)
-            };
-            *cards = fresh.into_iter().map(reuse).collect();
+            if regrouped {
+                cards.retain(|name, _| graph::position(&document, name).is_some());
+            }
+            for (name, card) in fresh {
+                let signal = cards.entry(name).or_insert_with(|| ArcRwSignal::new(card.clone()));
+                change(signal, |old| Card { marks: old.marks, ..card });
+            }
             regrouped
         });
-        self.groups.set(groups::all(&self.editor.document()));
-        self.notes.set(notes::all(&self.editor.document()));
+        self.groups.set(groups::all(&document));
+        self.notes.set(notes::all(&document));
+    }
+
+    /// Brings what the cards say up to date. This is all that a keystroke costs the canvas.
+    fn mark(self) {
+        let (logic, cards) = (self.editor.logic.read(), self.cards.read());
+        let marks = scene::marks(&logic, &self.editor.checked.read(), &self.editor.refusals.read());
+        for (((name, node), marks), (own, signal)) in logic.nodes().iter().zip(marks).zip(&*cards) {
+            // Else a redraw is due, and this comes again after it.
+            if name == own {
+                change(signal, |old| Card { node: node.clone(), marks, ..*old });
+            }
+        }
+    }
+
+    fn choose_drawn(self) {
+        let (cards, near, selection) = (self.cards.read(), self.view().grown(MARGIN), self.editor.selection.get().names());
+        let is_wanted = |(name, card): &(&EcoString, &ArcRwSignal<Card>)| {
+            cards.len() <= CROWD || card.read().bounds().overlaps(near) || selection.contains(*name)
+        };
+        let wanted = Vec::from_iter(cards.iter().filter(is_wanted).map(|(name, card)| (name.clone(), card.clone())));
+        self.near.set_value(Some(near));
+        if *self.drawn.read() != wanted {
+            self.drawn.set(wanted);
+        }
+    }
+
+    /// Whether there are so many cards, and so small, that each is only a box.
+    pub fn is_far(self) -> bool {
+        self.cards.read().len() > CROWD && self.viewport.read().zoom < FAR_ZOOM
+    }
+
+    /// The part of the canvas that shows.
+    pub fn view(self) -> Rect {
+        self.viewport.get().view(self.size.get())
     }
 
     pub fn card(self, name: &str) -> Option<ArcRwSignal<Card>> {
@@ -141,4 +188,9 @@ impl Stage {
             self.viewport.set(Viewport::fitting(content, self.measure()));
         }
     }
+}
+
+fn change(card: &ArcRwSignal<Card>, fresh: impl FnOnce(&Card) -> Card) {
+    let fresh = card.with_untracked(|old| Some(fresh(old)).filter(|fresh| fresh != old));
+    fresh.into_iter().for_each(|fresh| card.set(fresh));
 }

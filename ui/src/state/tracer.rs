@@ -7,6 +7,7 @@ use ecow::EcoString;
 use leptos::prelude::*;
 
 use super::Editor;
+use crate::later;
 use crate::model::graph::Outlet;
 
 #[derive(Clone, PartialEq)]
@@ -30,7 +31,7 @@ impl Tracer {
         let chosen = RwSignal::new(None::<Traced>);
         let lineage = Memo::new(move |_| {
             let Traced { output, column } = chosen.get()?;
-            editor.checked.read().plan().lineage(&output, &column)
+            later::get()?.lineage(&editor.checked.read(), &output, &column)
         });
         let labels = Memo::new(move |_| {
             let (Some(lineage), Some(own)) = (lineage.get(), chosen.get()) else { return BTreeMap::new() };

@@ -2,11 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::import::ImportPanel;
 use super::problems::Problems;
-use super::rows::{RowsActions, RowsPanel};
-use super::run::RunPanel;
 use super::script::{ScriptActions, ScriptPanel};
+use crate::later;
 use crate::model::words::t;
 use crate::state::{Editor, Panel, Shell};
 
@@ -37,13 +35,13 @@ pub fn Dock() -> impl IntoView {
                         {move || imported.read().is_some().then(|| tab(Panel::Import))}
                     </div>
                     {move || (shown.get() == Panel::Script).then(ScriptActions)}
-                    {move || (shown.get() == Panel::Rows).then(RowsActions)}
+                    {move || (shown.get() == Panel::Rows).then(|| later::view(|it| it.rows_actions()))}
                 </header>
                 {move || match shown.get() {
                     Panel::Script => ScriptPanel().into_any(),
-                    Panel::Rows => RowsPanel().into_any(),
-                    Panel::Run => RunPanel().into_any(),
-                    Panel::Import => ImportPanel().into_any(),
+                    Panel::Rows => later::view(|it| it.rows_panel()),
+                    Panel::Run => later::view(|it| it.run_panel()),
+                    Panel::Import => later::view(|it| it.import_panel()),
                 }}
             </section>
             <Problems />

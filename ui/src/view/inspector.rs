@@ -7,12 +7,11 @@ use leptos::prelude::*;
 
 use super::canvas::describe;
 use super::engine::Refusals;
-use super::extras::{nodes_form, note_form};
 use super::form::{NameBox, Slot, record};
 use super::icon::icon;
-use super::rows::sample_field;
 use super::schema::Schema;
 use super::widgets::{IconButton, afresh, prose, told};
+use crate::later;
 use crate::model::command::Command;
 use crate::model::graph::{self, Port, Wire};
 use crate::model::words::{say, t, tf};
@@ -27,8 +26,8 @@ pub fn Inspector() -> impl IntoView {
     let form = move |(selection, _, _)| match selection {
         Selection::Workflow => workflow_form(editor),
         Selection::Node(name) => node_form(editor, name),
-        Selection::Nodes(names) => nodes_form(editor, names),
-        Selection::Note(key) => note_form(editor, key),
+        Selection::Nodes(names) => later::view(move |it| it.nodes_form(editor, names.clone())),
+        Selection::Note(key) => later::view(move |it| it.note_form(editor, key.clone())),
         Selection::Wire(wire) => wire_form(editor, &wire),
     };
     view! {
@@ -98,7 +97,7 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
                 label=t("Run up to here")
                 keys="Shift+Enter"
                 attr:disabled=move || runner.errand.is_busy()
-                on:click=move |_| runner.start_up_to_selected()
+                on:click=move |_| later::call(move |it| it.run_up_to_selected(runner))
             />
             <IconButton
                 icon="trash"
@@ -116,7 +115,7 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
                             {told(component.help)}
                         </p>
                     }
-                })} {move || failure.get().map(failed)} {sample_field(&name)}
+                })} {move || failure.get().map(failed)} {later::view(move |it| it.sample_field(&stored.read_value()))}
             {record(slot, node_fields(&node), &["kind", "inputs"])}
         </div>
         <Refusals node=name.clone() />

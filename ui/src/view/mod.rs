@@ -1,21 +1,21 @@
 //! The page, as Leptos components. `ui/styles/` holds the looks.
 
 mod build;
-mod canvas;
-mod code;
-mod dialogs;
+pub mod canvas;
+pub mod code;
+pub mod dialogs;
 mod dock;
 mod engine;
-mod extras;
-mod form;
+pub mod extras;
+pub mod form;
 mod icon;
-mod import;
+pub mod import;
 mod inspector;
-mod lineage;
+pub mod lineage;
 mod palette;
 mod problems;
-mod rows;
-mod run;
+pub mod rows;
+pub mod run;
 mod schema;
 mod script;
 mod shortcuts;
@@ -24,6 +24,7 @@ mod widgets;
 
 use leptos::prelude::*;
 
+use crate::later;
 use crate::model::words::t;
 use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage, Tracer, Uploads};
 use widgets::{IconButton, Side, Splitter, afresh, prose};
@@ -35,36 +36,35 @@ pub fn App() -> impl IntoView {
     let samples = Samples::new(editor, shell, stage);
     let (library, uploads) = (Library::new(editor, shell, samples), Uploads::new(editor));
     let runner = Runner::new(editor, shell, uploads);
+    let (builder, preview) = (Builder::new(editor, shell, uploads, runner), Preview::new(editor, shell, samples));
     provide_context(editor);
     provide_context(shell);
     provide_context(library);
     provide_context(uploads);
     provide_context(runner);
-    provide_context(Builder::new(editor, shell, uploads, runner));
+    provide_context(builder);
     provide_context(stage);
     provide_context(canvas::Gestures::new(editor, stage, shell));
     provide_context(Tracer::new(editor));
     provide_context(samples);
-    provide_context(Preview::new(editor, shell, samples));
+    provide_context(preview);
     let opened_a_link = library.start();
-    if !opened_a_link {
-        runner.resume();
-    }
+    later::load(shell, move |later| later.wake(preview, builder, (!opened_a_link).then_some(runner)));
     shortcuts::listen();
     // Another language gets new views of the same state. So a view must leave no listener on the window.
     let worded = |view: fn() -> AnyView| afresh(move || shell.switches.get(), move |_| view());
     view! {
         {worded(|| view! { <toolbar::Toolbar /><StorageWarning /> }.into_any())}
-        <main>
+        <main class:coding=move || shell.source.read().is_some()>
             {worded(|| view! { <palette::Palette /><canvas::Canvas /> }.into_any())}
             <rows::Dropping />
             <Splitter side=Side::Bottom />
-            {worded(|| view! { <dock::Dock /><code::CodePane /> }.into_any())}
+            {worded(|| view! { <dock::Dock />{later::view(|it| it.code_pane())} }.into_any())}
             <Splitter side=Side::Right />
             {worded(|| view! { <inspector::Inspector /> }.into_any())}
         </main>
         <Notices />
-        <dialogs::Dialogs />
+        {later::view(|it| it.dialogs())}
     }
 }
 

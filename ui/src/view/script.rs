@@ -7,15 +7,15 @@ use leptos::task::spawn_local;
 
 use super::widgets::IconButton;
 use crate::browser::{dom, files};
+use crate::later;
 use crate::model::engine::{self, MIXED};
 use crate::model::highlight::{self, Piece};
 use crate::model::words::t;
 use crate::state::{Editor, Library, Selection, Shell};
 
 pub const LINE_HEIGHT: usize = 18;
-/// More than the tallest window shows, with some to spare for scrolling.
-pub const LINES_DRAWN: usize = 160;
-pub const LINES_ABOVE: usize = 30;
+/// Above the view and below it, for scrolling.
+const SPARE_LINES: usize = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Line {
@@ -37,11 +37,12 @@ fn lines_of(script: &Script, node: Option<&str>) -> Vec<std::ops::Range<usize>> 
 pub fn ScriptPanel() -> impl IntoView {
     let editor = expect_context::<Editor>();
     let scroller = NodeRef::<Div>::new();
-    let script = Memo::new(move |_| editor.checked.read().draft());
+    let script = Memo::new_with_compare(move |_| editor.checked.read().draft(), |_, _| true);
     let count = Memo::new(move |_| script.read().text.lines().count());
     let marked = Memo::new(move |_| lines_of(&script.read(), editor.selected_node().as_deref()));
-    let scrolled = RwSignal::new(0);
-    let first = Memo::new(move |_| (scrolled.get() / LINE_HEIGHT).min(count.get()).saturating_sub(LINES_ABOVE));
+    let (scrolled, height) = (RwSignal::new(0), RwSignal::new(0));
+    scroller.on_load(move |own| dom::on_resize(&own.clone(), move || _ = height.try_set(own.client_height() as usize)));
+    let first = Memo::new(move |_| (scrolled.get() / LINE_HEIGHT).min(count.get()).saturating_sub(SPARE_LINES));
     let lines = move || {
         let line = |(index, text): (usize, &str)| Line {
             index,
@@ -54,7 +55,8 @@ pub fn ScriptPanel() -> impl IntoView {
                 .find(|it| it.first_line as usize == index + 1 && editor.target.get() == MIXED)
                 .map(|it| engine::name_of(it.engine)),
         };
-        script.read().text.lines().enumerate().skip(first.get()).take(LINES_DRAWN).map(line).collect::<Vec<_>>()
+        let drawn = height.get() / LINE_HEIGHT + 2 * SPARE_LINES;
+        script.read().text.lines().enumerate().skip(first.get()).take(drawn).map(line).collect::<Vec<_>>()
     };
     Effect::new(move |_| {
         let (scroller, marked) = (scroller.get()?, marked.get());
@@ -142,7 +144,7 @@ pub fn ScriptActions() -> impl IntoView {
             icon="download"
             label=t("Download the script")
             attr:disabled=is_draft
-            on:click=move |_| library.download_script()
+            on:click=move |_| later::call(move |it| it.download_script(library))
         />
     }
     .into_any()

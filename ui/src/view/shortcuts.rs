@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use web_sys::{ClipboardEvent, Event, KeyboardEvent};
 
 use crate::browser::dom::{self, closest};
+use crate::later;
 use crate::model::geometry::{GRID, Point};
 use crate::model::words::t;
 use crate::state::{Builder, Dialog, Editor, Library, Runner, Samples, Selection, Shell, Stage};
@@ -17,7 +18,9 @@ pub fn listen() {
     let (library, runner, builder) =
         (expect_context::<Library>(), expect_context::<Runner>(), expect_context::<Builder>());
     window_event_listener(ev::keydown, move |event| {
-        if event.is_composing() || event.alt_key() || event.default_prevented() || closest(&event, "dialog").is_some() {
+        // One that is asked for may still be loading.
+        let is_for_dialog = closest(&event, "dialog").is_some() || shell.dialog.read().is_some();
+        if event.is_composing() || event.alt_key() || event.default_prevented() || is_for_dialog {
             return;
         }
         let in_control = closest(&event, CONTROLS).is_some();
@@ -33,8 +36,11 @@ pub fn listen() {
             (true, "s") => library.save(),
             (true, "o") => shell.show(Dialog::Open),
             (true, "k") => shell.show(Dialog::Find),
-            (true, "enter") => runner.start(event.shift_key()),
-            (true, "b") => builder.start(),
+            (true, "enter") => {
+                let always_ask = event.shift_key();
+                later::call(move |it| it.run(runner, always_ask));
+            }
+            (true, "b") => later::call(move |it| it.build(builder)),
             (false, "f2") => editor.selected_node().into_iter().for_each(|name| editor.focus(Path::node(&name), None)),
             (false, "escape") if is_coding => {
                 shell.source.set(None);
@@ -51,13 +57,13 @@ pub fn listen() {
             (false, "n") => stage.add_note(),
             (false, "g") => stage.group(),
             (false, "e") => stage.fold(),
-            (false, "l") => stage.arrange(),
+            (false, "l") => later::call(move |it| it.arrange(stage)),
             (false, "f") => stage.fit(),
             (false, "+" | "=") => stage.zoom(Stage::ZOOM_STEP),
             (false, "-") => stage.zoom(Stage::ZOOM_STEP.recip()),
             (true, "d") => stage.duplicate(),
             (true, "a") if closest(&event, ".dock").is_none() => stage.select_all(),
-            (false, "enter") if on_canvas && event.shift_key() => runner.start_up_to_selected(),
+            (false, "enter") if on_canvas && event.shift_key() => later::call(move |it| it.run_up_to_selected(runner)),
             (false, "enter") if on_canvas => editor.edit_selected(shell),
             (is_held, _) => match direction(&event).filter(|_| on_canvas) {
                 Some(way) if is_held || event.shift_key() => stage.step(way, event.shift_key()).unwrap_or_default(),

@@ -8,6 +8,7 @@ use super::engine::EngineSwitch;
 use super::icon::icon;
 use super::widgets::IconButton;
 use crate::browser::{dom, language};
+use crate::later;
 use crate::model::words::{t, tf};
 use crate::state::{Dialog, Editor, Library, Phase, Runner, Selection, Shell};
 
@@ -100,7 +101,7 @@ fn RunButtons() -> impl IntoView {
     let has_parameters = Memo::new(move |_| !editor.logic.read().root().get("parameters").entries().is_empty());
     let cancel = move || {
         view! {
-            <button disabled=runner.cancelling on:click=move |_| runner.cancel()>
+            <button disabled=runner.cancelling on:click=move |_| later::call(move |it| it.cancel(runner))>
                 {icon("stop")}
                 {t("Cancel run")}
             </button>
@@ -113,7 +114,7 @@ fn RunButtons() -> impl IntoView {
                 label=t("Run with other values")
                 keys="Ctrl+Shift+Enter"
                 attr:disabled=move || runner.errand.is_busy()
-                on:click=move |_| runner.start(true)
+                on:click=move |_| later::call(move |it| it.run(runner, true))
             />
         }
     };
@@ -123,7 +124,7 @@ fn RunButtons() -> impl IntoView {
             <button
                 title=move || tf("Run on {engine} (Ctrl+Enter)", &[&t(editor.target.get().name)])
                 disabled=move || runner.errand.is_busy()
-                on:click=move |_| runner.start(false)
+                on:click=move |_| later::call(move |it| it.run(runner, false))
             >
                 {icon("play")}
                 {t("Run")}

@@ -1,6 +1,7 @@
 //! Small parts that several views use.
 
-use std::hash::Hash;
+use std::ops::Range;
+use std::sync::Arc;
 
 use drover_compiler::Severity;
 use leptos::html::Input;
@@ -67,21 +68,30 @@ pub fn told(english: &str) -> AnyView {
 }
 
 /// Builds `view` from new elements whenever `key` changes, so that no focus or open fold carries over.
-pub fn afresh<K: Clone + Eq + Hash + Send + Sync + 'static>(
+pub fn afresh<K: Clone + PartialEq + Send + Sync + 'static>(
     key: impl Fn() -> K + Send + Sync + 'static,
-    view: impl Fn(K) -> AnyView + Clone + Send + 'static,
+    view: impl Fn(K) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
     let key = Memo::new(move |_| key());
-    view! { <For each=move || [key.get()] key=Clone::clone children=view /> }.into_any()
+    let turn = Memo::new(move |last: Option<&usize>| {
+        key.track();
+        last.map_or(0, |last| last + 1)
+    });
+    numbered(Box::new(move || turn.get()..turn.get() + 1), Arc::new(move |_| view(key.get_untracked())))
 }
 
 /// A view for each index below `count`. A change of count leaves the others as they are.
 pub fn indexed(
     count: impl Fn() -> usize + Send + Sync + 'static,
-    view: impl Fn(usize) -> AnyView + Clone + Send + 'static,
+    view: impl Fn(usize) -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
     let count = Memo::new(move |_| count());
-    view! { <For each=move || 0..count.get() key=Clone::clone children=view /> }.into_any()
+    numbered(Box::new(move || 0..count.get()), Arc::new(view))
+}
+
+/// Not generic, so that the page has its code once.
+fn numbered(numbers: Box<dyn Fn() -> Range<usize> + Send>, view: Arc<dyn Fn(usize) -> AnyView + Send + Sync>) -> AnyView {
+    view! { <For each=numbers key=Clone::clone children=move |number| view(number) /> }.into_any()
 }
 
 /// The name of both the CSS class and the icon.

@@ -7,8 +7,8 @@ use ecow::EcoString;
 use leptos::prelude::*;
 
 use crate::model::graph::{self, Outlet};
-use crate::model::placement::{PORT_PITCH, face_size};
-use crate::model::scene::{self, Card};
+use crate::model::placement::{PORT_PITCH, card_size, face_size};
+use crate::model::scene::{self, Card, Marks};
 use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Selection, Shell, Stage, Tracer};
 use crate::view::icon::icon;
@@ -17,23 +17,29 @@ use crate::view::run::state_icon;
 use crate::view::widgets::severity_name;
 
 #[component]
-pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, StepState)>>) -> impl IntoView {
+pub fn NodeCard(
+    name: EcoString,
+    card: RwSignal<Card>,
+    marks: Memo<Vec<(String, StepState)>>,
+    is_far: Memo<bool>,
+) -> impl IntoView {
     let (editor, selector) = (expect_context::<Editor>(), expect_context::<Selector<Selection>>());
     let (stage, name) = (expect_context::<Stage>(), StoredValue::new(name));
     let node = Memo::new(move |_| card.read().node.clone());
-    let problems = Memo::new(move |_| card.read().problems.worst());
-    let is_refused = Memo::new(move |_| card.read().is_refused);
+    let found = Memo::new(move |_| card.read().marks);
     let mark =
         Memo::new(move |_| marks.read().iter().find(|(node, _)| *node == **name.read_value()).map(|&(_, state)| state));
-    let (shell, engine) = (expect_context::<Shell>(), Memo::new(move |_| card.read().engine));
-    let labels = expect_context::<Tracer>().labels;
+    let (shell, labels) = (expect_context::<Shell>(), expect_context::<Tracer>().labels);
     let traced = move || labels.read().get(&*name.read_value()).cloned();
-    let is_folded = Memo::new(move |_| card.read().fold.is_some());
-    let refusal = || {
-        view! {
-            <span class="state" role="note" title=t("Pig would refuse this node")>
-                {icon("refused")}
-            </span>
+    let contents = move || match is_far.get() {
+        true => block(&name.read_value(), &node.read(), found.get()),
+        false => {
+            let badges = move || (found.get().is_refused.then(refusal), badges(mark.get(), found.get().problems.worst()));
+            view! {
+                {move || face(&name.read_value(), &node.read())}
+                <div class="badges">{badges}</div>
+            }
+            .into_any()
         }
     };
     view! {
@@ -41,24 +47,38 @@ pub fn NodeCard(name: EcoString, card: RwSignal<Card>, marks: Memo<Vec<(String, 
             class="card"
             class:selected=move || selector.selected(&Selection::Node(name.get_value()))
             class:failed=move || mark.get() == Some(StepState::Failed)
-            style:translate=move || card.with(|card| format!("{}px {}px", card.at.x, card.at.y))
+            style=move || card.with(|card| format!("left:{}px;top:{}px", card.at.x, card.at.y))
             data-node=name.read_value().to_string()
             role="group"
             aria-label=name.read_value().to_string()
             tabindex="0"
-            hidden=is_folded
+            hidden=move || card.read().fold.is_some()
             on:focus=move |_| stage.select_on_focus(Selection::Node(name.get_value()))
-            data-engine=engine
+            data-engine=move || found.get().engine
             data-traced=traced
             on:dblclick=move |_| editor.edit_selected(shell)
         >
-            {move || face(&name.read_value(), &node.read())}
-            <div class="badges">
-                {move || is_refused.get().then(refusal)} {move || badges(mark.get(), problems.get())}
-            </div>
+            {contents}
         </div>
     }
     .into_any()
+}
+
+fn refusal() -> AnyView {
+    view! {
+        <span class="state" role="note" title=t("Pig would refuse this node")>
+            {icon("refused")}
+        </span>
+    }
+    .into_any()
+}
+
+/// A card from far away.
+fn block(name: &str, node: &Value, marks: Marks) -> AnyView {
+    let (size, tone) = (card_size(node), marks.problems.worst().map_or("", |(severity, _)| severity_name(severity)));
+    let style = format!("width:{}px;height:{}px", size.x, size.y);
+    view! { <div class=format!("block {tone}") data-kind=scene::kind(node).to_owned() title=name.to_owned() style=style></div> }
+        .into_any()
 }
 
 /// How a run stands there, and the count of problems.

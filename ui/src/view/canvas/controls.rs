@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::later;
 use crate::model::picture;
 use crate::model::words::t;
 use crate::state::{Dialog, Editor, Library, Shell, Stage};
@@ -13,7 +14,8 @@ pub fn Controls() -> impl IntoView {
     let (editor, stage, shell) = (expect_context::<Editor>(), expect_context::<Stage>(), expect_context::<Shell>());
     let library = expect_context::<Library>();
     let percent = Memo::new(move |_| format!("{:.0}%", stage.viewport.read().zoom * 100.0));
-    let export = move |_| library.download_as("svg", &picture::svg(&editor.document(), outline));
+    let export = move |_| later::call(move |it| it.export_picture(editor, library));
+    let arrange = move |_| later::call(move |it| it.arrange(stage));
     view! {
         <div class="controls">
             <IconButton
@@ -28,10 +30,14 @@ pub fn Controls() -> impl IntoView {
             <span class="rule"></span>
             <IconButton icon="search" label=t("Find a node") keys="/" on:click=move |_| shell.show(Dialog::Find) />
             <IconButton icon="note" label=t("Add a note") keys="N" on:click=move |_| stage.add_note() />
-            <IconButton icon="arrange" label=t("Arrange") keys="L" on:click=move |_| stage.arrange() />
+            <IconButton icon="arrange" label=t("Arrange") keys="L" on:click=arrange />
             <IconButton icon="picture" label=t("Export as SVG") on:click=export />
             <IconButton icon="keyboard" label=t("Keys") keys="?" on:click=move |_| shell.show(Dialog::Keys) />
         </div>
     }
     .into_any()
+}
+
+pub fn export(editor: Editor, library: Library) {
+    library.download_as("svg", &picture::svg(&editor.document(), outline));
 }

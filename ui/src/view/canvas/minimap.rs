@@ -14,12 +14,11 @@ const MARGIN: Point = Point::new(8.0, 8.0);
 #[component]
 pub fn Minimap() -> impl IntoView {
     let (editor, stage) = (expect_context::<Editor>(), expect_context::<Stage>());
-    let cards = Memo::new(move |_| scene::shapes(&editor.document()));
+    let cards = Memo::new(move |_| scene::shapes(&editor.outline.read()));
     let whole = Memo::new(move |_| cards.read().iter().copied().reduce(Rect::union));
     let scale = Memo::new(move |_| whole.get().map(|it| Viewport::filling(it, SIZE, MARGIN)).unwrap_or_default());
-    let seen = move || stage.viewport.get().view(stage.size.get());
     let is_held = RwSignal::new(false);
-    let is_needless = move || !is_held.get() && whole.get().is_none_or(|whole| seen().union(whole) == seen());
+    let is_needless = move || !is_held.get() && whole.get().is_none_or(|whole| stage.view().contains(whole));
     let outline =
         move |rect: Rect| Rect::between(scale.read().to_screen(rect.min), scale.read().to_screen(rect.max)).outline();
     let follow = move |event: PointerEvent| {
@@ -44,7 +43,7 @@ pub fn Minimap() -> impl IntoView {
             on:lostpointercapture=move |_| is_held.set(false)
         >
             <svg width=SIZE.x height=SIZE.y>
-                <path class="seen" d=move || outline(seen()) />
+                <path class="seen" d=move || outline(stage.view()) />
                 <path d=move || String::from_iter(cards.read().iter().copied().map(outline)) />
             </svg>
         </div>

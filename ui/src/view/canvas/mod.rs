@@ -17,6 +17,7 @@ use crate::model::insertion::Site;
 use crate::model::words::t;
 use crate::state::{Dialog, Editor, Preview, Runner, Shell, Stage};
 use card::NodeCard;
+pub use controls::export;
 pub use gesture::Gestures;
 pub use wire::describe;
 use wire::{LooseWire, Wires};
@@ -29,6 +30,7 @@ pub fn Canvas() -> impl IntoView {
     // A selector wakes only the two cards or wires whose state has changed.
     provide_context(Selector::new_with_fn(move || editor.selection.get(), |part, whole| whole.includes(part)));
     let marks = Memo::new(move |_| runner.marks());
+    let is_far = Memo::new(move |_| stage.is_far());
     let is_empty = Memo::new(move |_| stage.cards.read().is_empty() && stage.notes.read().is_empty());
     let transform = move || {
         let Viewport { offset: Point { x, y }, zoom } = stage.viewport.get();
@@ -74,7 +76,7 @@ pub fn Canvas() -> impl IntoView {
                 on:dragleave=move |_| gestures.aim(None)
                 on:drop=drop
             >
-                <div class="world" style:transform=transform>
+                <div class="world" class:far=is_far style:transform=transform>
                     <extras::Groups marks />
                     <svg class="wires">
                         <Wires />
@@ -84,9 +86,9 @@ pub fn Canvas() -> impl IntoView {
                     </svg>
                     <extras::Notes />
                     <For
-                        each=move || stage.cards.get()
+                        each=move || stage.drawn.get()
                         key=|(name, _)| name.clone()
-                        children=move |(name, card)| view! { <NodeCard name card=card.into() marks /> }
+                        children=move |(name, card)| view! { <NodeCard name card=card.into() marks is_far /> }
                     />
                 </div>
             </div>

@@ -1,6 +1,6 @@
 //! The wires between cards.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use drover_compiler::Document;
 use leptos::prelude::*;
@@ -20,7 +20,11 @@ pub fn Wires() -> impl IntoView {
         // The cards follow the workflow a moment later, and a wire needs both of its own.
         let cards = stage.cards.read();
         let has_cards = |wire: &Wire| cards.contains_key(&wire.from.node) && cards.contains_key(&wire.to);
-        graph::wires(&editor.logic.read()).filter(has_cards).collect::<BTreeSet<_>>()
+        let mut wires = Vec::from_iter(graph::wires(&editor.outline.read()).filter(has_cards));
+        // `after` may name a node twice.
+        let mut seen = HashSet::new();
+        wires.retain(|wire| seen.insert(wire.clone()));
+        wires
     });
     view! { <For each=move || wires.get() key=Clone::clone children=|wire| view! { <Strand wire /> } /> }.into_any()
 }

@@ -17,7 +17,11 @@ use crate::model::java::{self, Open};
 use crate::model::typing::{self, Stroke};
 use crate::state::Builder;
 use crate::view::build::severity;
-use crate::view::script::{LINE_HEIGHT, LINES_ABOVE, LINES_DRAWN, coloured, pixels};
+use crate::view::script::{LINE_HEIGHT, coloured, pixels};
+
+/// More than the tallest window shows, with some to spare for scrolling.
+const LINES_DRAWN: usize = 160;
+const LINES_ABOVE: usize = 30;
 use crate::view::widgets::indexed;
 
 #[derive(Clone, Default, PartialEq)]

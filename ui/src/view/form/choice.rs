@@ -95,8 +95,8 @@ pub fn inputs(slot: Slot) -> AnyView {
 fn of_other_nodes(slot: Slot, options: fn(&EcoString, &Value) -> Vec<String>) -> Memo<Vec<String>> {
     let own = slot.node();
     Memo::new(move |_| {
-        let logic = slot.editor.logic.read();
-        logic
+        let outline = slot.editor.outline.read();
+        outline
             .nodes()
             .iter()
             .filter(|(name, _)| Some(name) != own.as_ref())

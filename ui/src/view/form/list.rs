@@ -115,7 +115,7 @@ pub fn heading_cells(fields: &'static [Field]) -> Vec<AnyView> {
 }
 
 /// One item or entry, with `actions` among its cells and all its diagnostics below.
-pub fn row(member: Slot, shape: Shape, actions: impl Fn() -> AnyView + Clone + Send + 'static) -> AnyView {
+pub fn row(member: Slot, shape: Shape, actions: impl Fn() -> AnyView + Clone + Send + Sync + 'static) -> AnyView {
     let slot = member.in_a_row();
     let fits = move || notation::fits(shape, &slot.value.read());
     let contents = move |fits| match shape {

@@ -9,7 +9,7 @@ mod notes;
 mod output_name;
 mod paste;
 mod per_input;
-mod program;
+pub mod program;
 mod raw;
 mod record;
 mod slot;
@@ -23,6 +23,7 @@ pub use record::record;
 pub use slot::Slot;
 
 use super::widgets::afresh;
+use crate::later;
 use crate::model::notation;
 
 /// The control for the value in `slot`, with the diagnostics about it.
@@ -36,9 +37,7 @@ fn control(slot: Slot, shape: Shape) -> AnyView {
             Shape::List(item) => return list::list(slot, *item),
             Shape::PerInput(entry) => return per_input::per_input(slot, *entry),
             Shape::Map(entry) => return map::map(slot, *entry),
-            Shape::Sources => program::sources(slot),
-            Shape::Jar => program::jar(slot),
-            Shape::MainClass => program::main_class(slot),
+            Shape::Sources | Shape::Jar | Shape::MainClass => later::view(move |it| it.program_control(slot, shape)),
             Shape::Flag => choice::flag(slot),
             Shape::Choice(words) => choice::word(slot, words),
             Shape::ChoiceOr(words, other) => return choice::word_or(slot, words, *other),

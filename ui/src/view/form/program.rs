@@ -16,8 +16,16 @@ use crate::view::build;
 use crate::view::icon::icon;
 use crate::view::widgets::{file_button, file_label};
 
+pub fn control(slot: Slot, shape: Shape) -> AnyView {
+    match shape {
+        Shape::Sources => sources(slot),
+        Shape::Jar => jar(slot),
+        _ => main_class(slot),
+    }
+}
+
 /// The files, each of which opens the code editor.
-pub fn sources(slot: Slot) -> AnyView {
+fn sources(slot: Slot) -> AnyView {
     let (shell, builder, node) =
         (expect_context::<Shell>(), expect_context::<Builder>(), slot.node().unwrap_or_default());
     let owner = node.clone();
@@ -61,7 +69,7 @@ pub fn sources(slot: Slot) -> AnyView {
 }
 
 /// A path, and a way to choose the file that it means.
-pub fn jar(slot: Slot) -> AnyView {
+fn jar(slot: Slot) -> AnyView {
     let (shell, builder, uploads) =
         (expect_context::<Shell>(), expect_context::<Builder>(), expect_context::<Uploads>());
     let path = move || slot.value.read().as_str().unwrap_or_default().trim().to_owned();
@@ -92,7 +100,7 @@ pub fn jar(slot: Slot) -> AnyView {
 }
 
 /// A name, with those that the gateway found in the jar to pick from.
-pub fn main_class(slot: Slot) -> AnyView {
+fn main_class(slot: Slot) -> AnyView {
     let (builder, node) = (expect_context::<Builder>(), slot.node().unwrap_or_default());
     let owner = node.clone();
     let classes =

@@ -9,6 +9,7 @@ use web_sys::{DataTransfer, DragEvent, File, HtmlInputElement};
 use super::note;
 use crate::browser::dom::closest;
 use crate::browser::samples::listed;
+use crate::later;
 use crate::model::answers::{Note, PASTED};
 use crate::model::geometry::Point;
 use crate::model::graph;
@@ -47,7 +48,8 @@ pub fn Dropping() -> impl IntoView {
         event.prevent_default();
         hint.set(None);
         let at = stage.corner_for(if closest(&event, ".frame").is_some() { stage.pointer(&event) } else { CORNER });
-        samples.take(library, listed(data.files()), target(&event), at);
+        let (files, node) = (listed(data.files()), target(&event));
+        later::call(move |it| it.take_files(samples, library, files, node, at));
     });
     move || hint.get().map(|hint| view! { <div class="dropping"><p>{prose(&hint)}</p></div> })
 }
@@ -62,7 +64,8 @@ pub fn paste(samples: Samples, library: Library, stage: Stage, data: &DataTransf
         }
         None => listed(data.files()),
     };
-    (!files.is_empty()).then(|| samples.take(library, files, None, stage.corner_for(CORNER)))
+    let at = stage.corner_for(CORNER);
+    (!files.is_empty()).then(|| later::call(move |it| it.take_files(samples, library, files, None, at)))
 }
 
 /// For the sample of `node`, or else for a new Read.
