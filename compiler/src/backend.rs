@@ -38,22 +38,33 @@ pub fn of_engine(mut plan: Plan, diagnostics: &mut Vec<Diagnostic>) -> Box<dyn B
 pub struct Hive(Plan);
 
 impl Hive {
-    pub fn new(mut plan: Plan) -> Self {
-        let has_json = plan.sources().any(|(_, source)| source.storage.format.kind == FileKind::Json);
+    fn new(mut plan: Plan) -> Self {
+        let had_bags = has_bags(&plan);
         plan::files::rewrite(&mut plan);
         hive::read_back(&mut plan);
-        let has_bags = || plan.operators.iter().any(|it| matches!(it.op, Op::Group(_) | Op::Explode { .. }));
-        if has_json || plan.has_bag_queries || has_bags() {
+        if had_bags || has_bags(&plan) {
             hive::bags::rewrite(&mut plan);
         }
         hive::keys::unify(&mut plan);
         Self(plan)
     }
 
-    /// Only holds a plan, which is not for it to print.
-    pub fn idle(plan: Plan) -> Self {
-        Self(plan)
+    /// Also says whether it may print the plan: one for Hive 4.0 alone, with no bags and no file that needs parsing.
+    pub fn of_plain(mut plan: Plan) -> (Self, bool) {
+        let is_for_hive = !plan.is_mixed && plan.engine == Engine::Hive && !hive::older::is_older(&plan);
+        let is_plain = is_for_hive && !plan::files::needs_rewrite(&plan) && !has_bags(&plan);
+        if is_plain {
+            hive::read_back(&mut plan);
+            hive::keys::unify(&mut plan);
+        }
+        (Self(plan), is_plain)
     }
+}
+
+fn has_bags(plan: &Plan) -> bool {
+    plan.has_bag_queries
+        || plan.sources().any(|(_, source)| source.storage.format.kind == FileKind::Json)
+        || plan.operators.iter().any(|it| matches!(it.op, Op::Group(_) | Op::Explode { .. }))
 }
 
 impl Backend for Hive {

@@ -92,14 +92,13 @@ pub fn check(document: &Document, options: &Options) -> Checked {
     Checked { diagnostics, unbound, backend, is_complete: true }
 }
 
-/// As [`check`] for a workflow that is all for Hive 4.0, with far less code, so that a page can start with it. Any other
-/// workflow lacks its engine's refusals, and has no script or job.
+/// As [`check`] for a plain Hive workflow, with far less code, so that a page can start with it. Any other workflow lacks
+/// its engine's refusals, and has no script or job.
 pub fn check_lightly(document: &Document, options: &Options) -> Checked {
     let (plan, diagnostics) = check::check(document, options);
-    let is_complete = !plan.is_mixed && plan.engine == Engine::Hive && !hive::older::is_older(&plan);
     let unbound = plan.unbound.clone();
-    let backend = Box::new(if is_complete { Hive::new(plan) } else { Hive::idle(plan) });
-    Checked { diagnostics, unbound, backend, is_complete }
+    let (backend, is_complete) = Hive::of_plain(plan);
+    Checked { diagnostics, unbound, backend: Box::new(backend), is_complete }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -3,9 +3,9 @@
 
 use std::cell::RefCell;
 
-use drover_compiler::assist::Lineage;
+use drover_compiler::assist::{Completions, Lineage};
 use drover_compiler::spec::Shape;
-use drover_compiler::{Checked, Diagnostic, Document, Options, check, check_lightly};
+use drover_compiler::{Checked, Diagnostic, Document, Options, Path, check, check_lightly};
 use ecow::EcoString;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
@@ -15,10 +15,11 @@ use web_sys::File;
 
 use crate::model::engine;
 use crate::model::geometry::Point;
-use crate::model::graph::Names;
+use crate::model::graph::{Names, Outlet, Wire};
 use crate::model::words::t;
 use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage};
-use crate::view::form::{Slot, program};
+use crate::view::engine::Refusals;
+use crate::view::form::{Assistant, Slot, paste, program};
 use crate::view::{canvas, code, dialogs, extras, import, lineage, rows, run};
 
 const RETRY_MS: u32 = 3000;
@@ -53,6 +54,18 @@ pub trait Later: Sync {
         stage.arrange();
     }
 
+    fn paste(&self, stage: Stage, part: Document) {
+        stage.paste(part);
+    }
+
+    fn duplicate(&self, stage: Stage) {
+        stage.duplicate();
+    }
+
+    fn completions(&self, checked: &Checked, path: &Path, text: &str, caret: usize) -> Completions {
+        checked.completions(path, text, caret)
+    }
+
     fn export_picture(&self, editor: Editor, library: Library) {
         canvas::export(editor, library);
     }
@@ -74,6 +87,30 @@ pub trait Later: Sync {
         preview.watch();
         builder.watch();
         resumed.into_iter().for_each(Runner::resume);
+    }
+
+    fn assistant(&self, assistant: Assistant) -> AnyView {
+        assistant.view()
+    }
+
+    fn column_paster(&self, slot: Slot, item: Shape) -> AnyView {
+        paste::paste(slot, item).into_any()
+    }
+
+    fn reasons_to_refuse(&self, node: EcoString) -> AnyView {
+        view! { <Refusals node /> }.into_any()
+    }
+
+    fn minimap(&self) -> AnyView {
+        canvas::Minimap().into_any()
+    }
+
+    fn row_count(&self, outlet: Outlet) -> AnyView {
+        rows::row_count(outlet)
+    }
+
+    fn join_mark(&self, wire: &Wire) -> AnyView {
+        rows::join_mark(wire).into_any()
     }
 
     fn code_pane(&self) -> AnyView {

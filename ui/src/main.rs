@@ -6,6 +6,11 @@ mod model;
 mod state;
 mod view;
 
+/// Smaller than the standard one, and quicker where each keystroke frees and builds a whole plan.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     console_error_panic_hook::set_once();
     browser::language::adopt();

@@ -40,7 +40,9 @@ impl Entries {
 impl Value {
     /// Of entries with the same key, the last one stays.
     pub fn object<K: Into<EcoString>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
-        let sorted: std::collections::BTreeMap<_, _> = entries.into_iter().map(|(k, v)| (k.into(), v)).collect();
+        let mut sorted = std::collections::BTreeMap::new();
+        // `collect` would bring the code of a sort along for each caller.
+        sorted.extend(entries.into_iter().map(|(key, value)| (key.into(), value)));
         Self::Object(Entries(sorted.into_iter().collect()))
     }
 

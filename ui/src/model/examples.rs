@@ -1,6 +1,8 @@
 //! The workflows of `examples/`, built into the page so that they open with no request.
 
-/// The first one greets a first visit.
+/// For a first visit. It is named apart, so that the others can load later.
+pub const GREETING: &str = FILES[0];
+
 pub const FILES: &[&str] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 
 #[cfg(test)]

@@ -65,7 +65,7 @@ impl Library {
                 self.samples.load(&draft.id);
                 self.keep(draft);
             }
-            None => self.replace(Document::parse(examples::FILES[0]).unwrap_or_default()),
+            None => self.replace(Document::parse(examples::GREETING).unwrap_or_default()),
         }
     }
 

@@ -6,7 +6,6 @@ use ecow::EcoString;
 use leptos::prelude::*;
 
 use super::canvas::describe;
-use super::engine::Refusals;
 use super::form::{NameBox, Slot, record};
 use super::icon::icon;
 use super::schema::Schema;
@@ -118,7 +117,7 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
                 })} {move || failure.get().map(failed)} {later::view(move |it| it.sample_field(&stored.read_value()))}
             {record(slot, node_fields(&node), &["kind", "inputs"])}
         </div>
-        <Refusals node=name.clone() />
+        {later::view(move |it| it.reasons_to_refuse(stored.get_value()))}
         <Schema name />
     }
     .into_any()

@@ -5,7 +5,7 @@ pub mod canvas;
 pub mod code;
 pub mod dialogs;
 mod dock;
-mod engine;
+pub mod engine;
 pub mod extras;
 pub mod form;
 mod icon;

@@ -61,7 +61,7 @@ pub fn listen() {
             (false, "f") => stage.fit(),
             (false, "+" | "=") => stage.zoom(Stage::ZOOM_STEP),
             (false, "-") => stage.zoom(Stage::ZOOM_STEP.recip()),
-            (true, "d") => stage.duplicate(),
+            (true, "d") => later::call(move |it| it.duplicate(stage)),
             (true, "a") if closest(&event, ".dock").is_none() => stage.select_all(),
             (false, "enter") if on_canvas && event.shift_key() => later::call(move |it| it.run_up_to_selected(runner)),
             (false, "enter") if on_canvas => editor.edit_selected(shell),
@@ -104,7 +104,7 @@ fn listen_to_the_clipboard(editor: Editor, shell: Shell, stage: Stage) {
     window_event_listener(ev::paste, move |event| {
         let Some(data) = event.clipboard_data().filter(|_| is_for_nodes(&event)) else { return };
         match Document::parse(&data.get_data("text/plain").unwrap_or_default()) {
-            Ok(part) if !part.nodes().is_empty() => stage.paste(part),
+            Ok(part) if !part.nodes().is_empty() => later::call(move |it| it.paste(stage, part)),
             _ if super::rows::paste(samples, library, stage, &data).is_some() => {}
             _ => shell
                 .inform(t("The clipboard holds no nodes. Copy some, a workflow, a script, or cells of a spreadsheet.")),

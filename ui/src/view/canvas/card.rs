@@ -6,13 +6,13 @@ use drover_protocol::StepState;
 use ecow::EcoString;
 use leptos::prelude::*;
 
+use crate::later;
 use crate::model::graph::{self, Outlet};
 use crate::model::placement::{PORT_PITCH, card_size, face_size};
 use crate::model::scene::{self, Card, Marks};
 use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Selection, Shell, Stage, Tracer};
 use crate::view::icon::icon;
-use crate::view::rows::row_count;
 use crate::view::run::state_icon;
 use crate::view::widgets::severity_name;
 
@@ -71,6 +71,10 @@ fn refusal() -> AnyView {
         </span>
     }
     .into_any()
+}
+
+fn row_count(outlet: Outlet) -> AnyView {
+    later::view(move |it| it.row_count(outlet.clone()))
 }
 
 /// A card from far away.

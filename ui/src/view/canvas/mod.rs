@@ -12,6 +12,7 @@ use web_sys::{DragEvent, MouseEvent, WheelEvent};
 
 use super::palette;
 use crate::browser::dom::closest;
+use crate::later;
 use crate::model::geometry::{Point, Rect, Viewport};
 use crate::model::insertion::Site;
 use crate::model::words::t;
@@ -19,6 +20,7 @@ use crate::state::{Dialog, Editor, Preview, Runner, Shell, Stage};
 use card::NodeCard;
 pub use controls::export;
 pub use gesture::Gestures;
+pub use minimap::Minimap;
 pub use wire::describe;
 use wire::{LooseWire, Wires};
 
@@ -94,7 +96,7 @@ pub fn Canvas() -> impl IntoView {
             </div>
             {move || is_empty.get().then(EmptyHint)}
             <controls::Controls />
-            <minimap::Minimap />
+            {later::view(|it| it.minimap())}
         </section>
     }
     .into_any()

@@ -7,11 +7,11 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, MouseEvent};
 
+use crate::later;
 use crate::model::geometry::{Point, wire_path};
 use crate::model::graph::{self, Port, Wire};
 use crate::model::words::tf;
 use crate::state::{Editor, Selection, Stage};
-use crate::view::rows::join_mark;
 
 #[component]
 pub fn Wires() -> impl IntoView {
@@ -40,7 +40,8 @@ fn Strand(wire: Wire) -> impl IntoView {
         let (from, to) = ends.as_ref().map(|(from, to)| (from.read(), to.read()))?;
         (!from.is_folded_with(&to)).then(|| wire_path(from.outlet(output.as_deref()), to.inlet(port)))
     });
-    let (label, mark) = (describe(&wire), join_mark(&wire));
+    let (label, own) = (describe(&wire), wire.clone());
+    let mark = later::view(move |it| it.join_mark(&own));
     let selection = StoredValue::new(Selection::Wire(wire));
     view! {
         <g

@@ -8,6 +8,7 @@ use web_sys::{HtmlTextAreaElement, KeyboardEvent};
 
 use super::Slot;
 use crate::browser::dom;
+use crate::later;
 use crate::model::words::t;
 use crate::view::widgets::told;
 
@@ -56,7 +57,8 @@ impl Assistant {
         if !is_asked && !text[..caret].ends_with(|c: char| c.is_alphanumeric() || "_.{".contains(c)) {
             return None;
         }
-        let found = self.slot.editor.checked.read_untracked().completions(&self.slot.path(), &text, caret);
+        let checked = self.slot.editor.checked.read_untracked();
+        let found = untrack(later::get)?.completions(&checked, &self.slot.path(), &text, caret);
         let is_typed_out = found.suggestions.first()?.text.eq_ignore_ascii_case(&text[found.range.clone()]);
         (is_asked || !is_typed_out).then(|| {
             self.active.set(0);

@@ -6,7 +6,8 @@ use leptos::prelude::*;
 
 use super::notes::notes;
 use super::record::{labelled_fields, opens_when_used, unknown_controls, unknown_fields};
-use super::{Slot, control, output_name, paste};
+use super::{Slot, control, output_name};
+use crate::later;
 use crate::model::notation;
 use crate::model::words::{say, t, tf};
 use crate::view::icon::icon;
@@ -58,7 +59,7 @@ pub fn list(slot: Slot, item: Shape) -> AnyView {
                     {icon("plus")}
                     {t("Add")}
                 </button>
-                {paste::paste(slot, item)}
+                {later::view(move |it| it.column_paster(slot, item))}
             </div>
         </div>
     }

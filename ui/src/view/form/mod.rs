@@ -7,7 +7,7 @@ mod map;
 mod name_box;
 mod notes;
 mod output_name;
-mod paste;
+pub mod paste;
 mod per_input;
 pub mod program;
 mod raw;
@@ -18,6 +18,7 @@ mod text_box;
 use drover_compiler::spec::Shape;
 use leptos::prelude::*;
 
+pub use assistant::Assistant;
 pub use name_box::NameBox;
 pub use record::record;
 pub use slot::Slot;

@@ -10,6 +10,7 @@ use web_sys::{Event, InputEvent, KeyboardEvent};
 
 use super::Slot;
 use super::assistant::Assistant;
+use crate::later;
 use crate::model::command::Command;
 use crate::model::words::tf;
 use crate::model::{marking, notation};
@@ -89,7 +90,7 @@ pub fn text_box(slot: Slot, shape: Shape) -> AnyView {
                 on:compositionend=move |_| _ = assistant.map(|it| it.suggest(false))
                 on:blur=leave
             ></textarea>
-            {assistant.map(Assistant::view)}
+            {assistant.map(|assistant| later::view(move |it| it.assistant(assistant)))}
         </div>
     }
     .into_any()
