@@ -10,7 +10,7 @@ usage='usage: ./x COMMAND
   test cluster                   run workflows on real HDFS and YARN, in a network namespace of their own
   test older                     run a short suite on real Hive 3.1 and 2.3, in a network namespace of their own
   lint                           check the format, lints and types of all code
-  bench [PART] [--record]        time the parts compiler, import, java and preview beside their peers'
+  bench [PART] [--record]        time the parts compiler, import, java, page and preview'
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drover
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -63,16 +63,26 @@ need_rust() {
     "install Rust with rustup, then run: rustup target add $wasm"
 }
 
-# It must have the version of the library. It does little work, so an unoptimised build is the quickest way.
+# It must have the version of the library.
 need_wasm_bindgen() {
   local version
   version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/.*"\(.*\)"/\1/p;}' Cargo.lock)
-  provide tools "has_wasm_bindgen $version" '' "install_wasm_bindgen $version" \
+  provide tools "has_wasm_bindgen $version" '' "install_crate tools --bin wasm-bindgen wasm-bindgen-cli@$version" \
     "run: cargo install --locked wasm-bindgen-cli@$version"
 }
 
-install_wasm_bindgen() {
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --force --locked --root "$cache/tools" --bin wasm-bindgen "wasm-bindgen-cli@$1"
+# It must fit the library wasm_split_helpers, and cannot tell its version, so each has a folder.
+need_wasm_split() {
+  local version=0.2.4
+  PATH=$cache/wasm-split-$version/bin:$PATH
+  [[ -x $cache/wasm-split-$version/bin/wasm-split-cli ]] ||
+    install_crate "wasm-split-$version" --features build-binary "wasm_split_cli_support@$version"
+}
+
+# install_crate FOLDER OPTION...
+# These tools do little work, so an unoptimised build is the quickest way.
+install_crate() {
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --force --locked --root "$cache/$1" "${@:2}"
 }
 
 need_java() {
@@ -135,12 +145,17 @@ need_wasm_peer() {
 
 # Commands
 
+build_page() {
+  need_wasm_bindgen
+  need_wasm_split
+  ui/build.sh "$1"
+}
+
 x_run() {
   need_rust
   need_java
-  need_wasm_bindgen
   cargo build --release --package drover --package drover-gateway
-  ui/build.sh page
+  build_page page
   say $'\n'"The drover command is $target/release/drover"
   say 'Open the editor at this address. Ctrl-C stops the sandbox.'
   exec "$target/release/drover-gateway" --sandbox --editor dist "$@"
@@ -180,7 +195,7 @@ test_api() {
 test_browser() {
   prepare_browser
   prepare_sandbox
-  ui/build.sh dev
+  build_page dev
   npm test
 }
 
@@ -235,20 +250,36 @@ lint_java() {
 }
 
 x_bench() {
+  local part parts=()
+  for part; do [[ $part == -* ]] || parts+=("$part"); done
+  ((${#parts[@]})) || parts=(compiler import java page preview)
+  for part in "${parts[@]}"; do has "prepare_bench_$part" || wrong_call; done
   need_rust
-  if [[ " $* " != *" java "* ]]; then
-    need_node
-    need_wasm_peer
-    need_python_packages
-    need_wasm_bindgen
-    cargo build --release --package drover --package drover-bench
-    compiler/wasm/build.sh api
-  fi
-  if [[ " $* " != *" compiler "* && " $* " != *" import "* && " $* " != *" preview "* ]]; then
-    need_java
-    cargo build --release --package drover-gateway
-  fi
+  need_node
+  need_python_packages
+  for part in "${parts[@]}"; do "prepare_bench_$part"; done
   python3 tests/bench/bench.py "$target/release" "$@"
+}
+
+prepare_bench_preview() { cargo build --release --package drover --package drover-bench; }
+
+prepare_bench_import() {
+  prepare_bench_preview
+  need_wasm_peer
+  need_wasm_bindgen
+  compiler/wasm/build.sh api
+}
+
+prepare_bench_compiler() { prepare_bench_import; }
+
+prepare_bench_java() {
+  need_java
+  cargo build --release --package drover-gateway
+}
+
+prepare_bench_page() {
+  prepare_browser
+  build_page page
 }
 
 wrong_call() {

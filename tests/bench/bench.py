@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import importing
+import editor
 import java
 import preview
 import workflows
@@ -76,6 +77,7 @@ PARTS = {
     "compiler": (measure, "node"),
     "import": (importing.measure, "node"),
     "java": (java.measure, "javac"),
+    "page": (editor.measure, "node"),
     "preview": (preview.measure, "node"),
 }
 

@@ -1,4 +1,4 @@
-// `page.py` puts the workflows and files into a folder, and reads the figures from there.
+// `editor.py` puts the workflows and files into a folder, and reads the figures from there.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -56,7 +56,8 @@ impl Tally {
 /// For each of [`Document::nodes`].
 pub fn marks(document: &Document, checked: &Checked, refusals: &[Diagnostic]) -> Vec<Marks> {
     let engine = |name| checked.is_mixed().then(|| checked.engine_of(name).map(engine::name_of)).flatten();
-    let mut all = Vec::from_iter(document.nodes().iter().map(|(name, _)| Marks { engine: engine(name), ..Marks::default() }));
+    let mut all =
+        Vec::from_iter(document.nodes().iter().map(|(name, _)| Marks { engine: engine(name), ..Marks::default() }));
     let place = |found: &Diagnostic| graph::position(document, found.node.as_ref()?);
     for found in &checked.diagnostics {
         place(found).into_iter().for_each(|index| all[index].problems.add(found));
@@ -73,7 +74,11 @@ pub fn have_same_outline(old: &Document, new: &Document) -> bool {
     };
     old.root().get("layout") == new.root().get("layout")
         && old.nodes().len() == new.nodes().len()
-        && old.nodes().iter().zip(new.nodes()).all(|(old, new)| old == new || old.0 == new.0 && is_alike(&old.1, &new.1))
+        && old
+            .nodes()
+            .iter()
+            .zip(new.nodes())
+            .all(|(old, new)| old == new || old.0 == new.0 && is_alike(&old.1, &new.1))
 }
 
 /// Without their marks.

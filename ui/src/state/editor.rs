@@ -50,7 +50,11 @@ impl Editor {
             move |_| history.read().document().clone(),
             |old, new| !old.zip(new).is_some_and(|(old, new)| scene::have_same_outline(old, new)),
         );
-        let checked = Memo::new_with_compare(move |_| later::checked(&logic.read()), |_, _| true);
+        let checked = Memo::new_owning(move |outdated: Option<Checked>| {
+            // Freeing a large plan can wait until the frame is painted.
+            request_animation_frame(move || set_timeout(move || drop(outdated), Duration::ZERO));
+            (later::checked(&logic.read()), true)
+        });
         let selection = Memo::new(move |_| {
             let logic = logic.read();
             match chosen.get() {

@@ -114,7 +114,8 @@ impl Stage {
     }
 
     fn choose_drawn(self) {
-        let (cards, near, selection) = (self.cards.read(), self.view().grown(MARGIN), self.editor.selection.get().names());
+        let (cards, near, selection) =
+            (self.cards.read(), self.view().grown(MARGIN), self.editor.selection.get().names());
         let is_wanted = |(name, card): &(&EcoString, &ArcRwSignal<Card>)| {
             cards.len() <= CROWD || card.read().bounds().overlaps(near) || selection.contains(*name)
         };

@@ -90,7 +90,10 @@ pub fn indexed(
 }
 
 /// Not generic, so that the page has its code once.
-fn numbered(numbers: Box<dyn Fn() -> Range<usize> + Send>, view: Arc<dyn Fn(usize) -> AnyView + Send + Sync>) -> AnyView {
+fn numbered(
+    numbers: Box<dyn Fn() -> Range<usize> + Send>,
+    view: Arc<dyn Fn(usize) -> AnyView + Send + Sync>,
+) -> AnyView {
     view! { <For each=numbers key=Clone::clone children=move |number| view(number) /> }.into_any()
 }
 

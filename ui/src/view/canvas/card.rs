@@ -34,7 +34,8 @@ pub fn NodeCard(
     let contents = move || match is_far.get() {
         true => block(&name.read_value(), &node.read(), found.get()),
         false => {
-            let badges = move || (found.get().is_refused.then(refusal), badges(mark.get(), found.get().problems.worst()));
+            let badges =
+                move || (found.get().is_refused.then(refusal), badges(mark.get(), found.get().problems.worst()));
             view! {
                 {move || face(&name.read_value(), &node.read())}
                 <div class="badges">{badges}</div>
@@ -47,7 +48,8 @@ pub fn NodeCard(
             class="card"
             class:selected=move || selector.selected(&Selection::Node(name.get_value()))
             class:failed=move || mark.get() == Some(StepState::Failed)
-            style=move || card.with(|card| format!("left:{}px;top:{}px", card.at.x, card.at.y))
+            style:left=move || format!("{}px", card.read().at.x)
+            style:top=move || format!("{}px", card.read().at.y)
             data-node=name.read_value().to_string()
             role="group"
             aria-label=name.read_value().to_string()
@@ -80,9 +82,16 @@ fn row_count(outlet: Outlet) -> AnyView {
 /// A card from far away.
 fn block(name: &str, node: &Value, marks: Marks) -> AnyView {
     let (size, tone) = (card_size(node), marks.problems.worst().map_or("", |(severity, _)| severity_name(severity)));
-    let style = format!("width:{}px;height:{}px", size.x, size.y);
-    view! { <div class=format!("block {tone}") data-kind=scene::kind(node).to_owned() title=name.to_owned() style=style></div> }
-        .into_any()
+    view! {
+        <div
+            class=format!("block {tone}")
+            data-kind=scene::kind(node).to_owned()
+            title=name.to_owned()
+            style:width=format!("{}px", size.x)
+            style:height=format!("{}px", size.y)
+        ></div>
+    }
+    .into_any()
 }
 
 /// How a run stands there, and the count of problems.
