@@ -45,7 +45,8 @@ pub use syntax::{quote_name, rename_qualifier};
 pub use text::MONTHS;
 pub use types::Type;
 
-use backend::{Backend, Hive};
+use backend::Backend;
+use hive::Hive;
 use mixed::Mixed;
 use plan::{Engine, Plan};
 

@@ -4,8 +4,10 @@
 use std::cell::RefCell;
 
 use drover_compiler::assist::{Completions, Lineage};
+use drover_compiler::components::Component;
 use drover_compiler::spec::Shape;
 use drover_compiler::{Checked, Diagnostic, Document, Options, Path, check, check_lightly};
+use drover_protocol::StepState;
 use ecow::EcoString;
 use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
@@ -16,11 +18,12 @@ use web_sys::File;
 use crate::model::engine;
 use crate::model::geometry::Point;
 use crate::model::graph::{Names, Outlet, Wire};
+use crate::model::insertion::Site;
 use crate::model::words::t;
 use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage};
 use crate::view::engine::Refusals;
 use crate::view::form::{Assistant, Slot, paste, program};
-use crate::view::{canvas, code, dialogs, extras, import, lineage, rows, run};
+use crate::view::{canvas, code, dialogs, extras, import, rows, run, schema};
 
 const RETRY_MS: u32 = 3000;
 
@@ -52,6 +55,22 @@ pub trait Later: Sync {
 
     fn arrange(&self, stage: Stage) {
         stage.arrange();
+    }
+
+    fn add_program(&self, stage: Stage, component: &Component, site: Site) {
+        stage.add_program(component, site);
+    }
+
+    fn add_note(&self, stage: Stage) {
+        stage.add_note();
+    }
+
+    fn group(&self, stage: Stage) {
+        stage.group();
+    }
+
+    fn fold(&self, stage: Stage) {
+        stage.fold();
     }
 
     fn paste(&self, stage: Stage, part: Document) {
@@ -101,6 +120,14 @@ pub trait Later: Sync {
         view! { <Refusals node /> }.into_any()
     }
 
+    fn groups(&self, marks: Memo<Vec<(String, StepState)>>) -> AnyView {
+        view! { <canvas::Groups marks /> }.into_any()
+    }
+
+    fn notes(&self) -> AnyView {
+        canvas::Notes().into_any()
+    }
+
     fn minimap(&self) -> AnyView {
         canvas::Minimap().into_any()
     }
@@ -137,8 +164,8 @@ pub trait Later: Sync {
         import::ImportPanel().into_any()
     }
 
-    fn lineage_panel(&self) -> AnyView {
-        lineage::LineagePanel().into_any()
+    fn schema(&self, name: EcoString) -> AnyView {
+        view! { <schema::Schema name /> }.into_any()
     }
 
     fn sample_field(&self, node: &EcoString) -> AnyView {

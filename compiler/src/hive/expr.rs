@@ -85,9 +85,7 @@ impl Printer<'_> {
     /// In brackets if it binds less tightly than `floor`.
     pub fn expr(&mut self, id: OperatorId, expr: &Expr, floor: Precedence) {
         let plan = self.layout.plan;
-        if older::is_older(plan)
-            && let Ok(Some(form)) = older::forms::of(expr, plan)
-        {
+        if let Some(Ok(Some(form))) = self.layout.older_forms.map(|form_of| form_of(expr, plan)) {
             faults::note_settings(expr, self.settings);
             return self.form(id, &form, &expr.operands);
         }

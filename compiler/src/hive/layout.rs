@@ -3,11 +3,13 @@
 use smallvec::SmallVec;
 
 use super::{hazards, older, staging};
+use super::Hive;
 use crate::plan::usage::Usage;
 use crate::plan::{Expr, Kind, NodeId, Op, OperatorId, Plan, pruning};
 
 pub struct Layout<'a> {
     pub plan: &'a Plan,
+    pub older_forms: Option<older::forms::Forms>,
     pub usage: Usage,
     pub is_staged: Vec<bool>,
     /// Printed as a part of the operator that reads it.
@@ -64,11 +66,11 @@ struct Select {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(plan: &'a Plan, with_loose_ends: bool) -> Self {
+    pub fn of(Hive { plan, older_forms }: &'a Hive, with_loose_ends: bool) -> Self {
         let usage = Usage::of(plan, with_loose_ends);
         let (is_staged, partition_filters) = (staging::choose(plan, &usage), pruning::partition_filters(plan, &usage));
         let mut layout =
-            Self { plan, usage, is_staged, is_fused: vec![false; plan.operators.len()], partition_filters };
+            Self { plan, older_forms: *older_forms, usage, is_staged, is_fused: vec![false; plan.operators.len()], partition_filters };
         let mut is_branch = vec![false; plan.operators.len()];
         for operator in plan.operators.iter().filter(|operator| matches!(operator.op, Op::Union)) {
             operator.inputs.iter().for_each(|&input| is_branch[input] = true);

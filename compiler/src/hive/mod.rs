@@ -1,5 +1,6 @@
 //! The Hive back end: from a plan to steps of HiveQL, which are both the script and the gateway's job.
 
+mod backend;
 pub mod bags;
 mod expr;
 mod faults;
@@ -30,14 +31,13 @@ mod window;
 
 use drover_protocol::{self as protocol, Action, Origin};
 
+pub use backend::Hive;
 pub use hazards::can_guard;
 pub use names::is_safe_name;
 pub use sql::Text;
 pub use staging::is_half_done;
-pub use store::read_back;
 
 use crate::backend::Lane;
-use crate::plan::Plan;
 use crate::text::{self, Code};
 use crate::{Goal, Script};
 use steps::When;
@@ -45,8 +45,8 @@ use steps::When;
 /// Each level of a complex type takes a separator of its own, a map two, and Hive has seven for them.
 pub const DEEPEST_TEXT_TYPE: usize = 3;
 
-pub fn script(plan: &Plan, goal: Goal) -> Script {
-    let steps = steps::build(plan, goal);
+fn script(hive: &Hive, goal: Goal) -> Script {
+    let (plan, steps) = (&hive.plan, steps::build(hive, goal));
     let size: usize =
         steps.iter().flat_map(|step| &step.statements).map(|statement| statement.sql.text.len() + 200).sum();
     let mut all = Code::with_capacity(size);
@@ -77,8 +77,8 @@ pub fn script(plan: &Plan, goal: Goal) -> Script {
     Script { text: plan.unbound.iter().fold(script.text, open), ..script }
 }
 
-pub fn lane(plan: &Plan, goal: Goal) -> Lane {
-    let name = |node: usize| plan.nodes[node].name.to_string();
+fn lane(hive: &Hive, goal: Goal) -> Lane {
+    let name = |node: usize| hive.plan.nodes[node].name.to_string();
     let statement = |statement: steps::Statement| {
         let mut located = Code::default();
         located.origin(statement.node).append(&statement.sql);
@@ -97,7 +97,7 @@ pub fn lane(plan: &Plan, goal: Goal) -> Lane {
         action: Action::Hive { connection: 0, statements: step.statements.into_iter().map(statement).collect() },
     };
     let mut lane = Lane::default();
-    for own in steps::build(plan, goal) {
+    for own in steps::build(hive, goal) {
         match own.when {
             None | Some(When::Always) => lane.steps.push(step(own)),
             Some(when) => lane.drops.push((step(own), when == When::AfterAllStores)),

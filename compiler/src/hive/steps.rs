@@ -9,6 +9,7 @@ use super::layout::Layout;
 use super::names::Names;
 use super::settings::{self, Setting, Settings};
 use super::{formats, moves, older, read, store};
+use super::Hive;
 use crate::Goal;
 use crate::plan::{FileKind, Format, NodeId, Op, OperatorId, Plan, Target};
 use crate::text::Code;
@@ -99,8 +100,9 @@ pub struct Builder<'a> {
     frontiers: Vec<Vec<usize>>,
 }
 
-pub fn build(plan: &Plan, goal: Goal) -> Vec<Step> {
-    let layout = &Layout::of(plan, goal == Goal::Draft);
+pub fn build(hive: &Hive, goal: Goal) -> Vec<Step> {
+    let plan = &hive.plan;
+    let layout = &Layout::of(hive, goal == Goal::Draft);
     let mut builder = Builder {
         plan,
         layout,

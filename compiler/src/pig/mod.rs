@@ -32,6 +32,7 @@ pub struct Pig {
 
 impl Pig {
     pub fn new(mut plan: Plan, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        crate::plan::files::rewrite(&mut plan);
         Self { draft: check(&mut plan, diagnostics), plan }
     }
 

@@ -166,8 +166,10 @@ pub fn title(node: &Value) -> String {
     component_of(node).map_or_else(|| node.get("kind").as_str().unwrap_or(t("No kind")).into(), |it| say(it.title))
 }
 
+pub const JAVA: &str = "mapReduceJava";
+
 pub fn has_sources(node: &Value) -> bool {
-    kind(node) == "mapReduceJava"
+    kind(node) == JAVA
 }
 
 pub fn has_program(node: &Value) -> bool {

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::{Selection, Stage};
 use crate::browser::dom;
+use crate::later;
 use crate::model::command::Command;
 use crate::model::geometry::{Point, Rect};
 use crate::model::import::{self, Report};
@@ -26,15 +27,28 @@ impl Stage {
         (self.viewport.get().to_canvas(screen) - PLAIN_CARD * 0.5).snapped()
     }
 
-    pub fn add(self, component: &Component, site: Site) {
-        let mut document = self.editor.document();
-        let name = graph::fresh_name(&document, component.kind);
-        let addition = insertion::add(&document, &name, component, site);
-        addition.clone().apply(&mut document);
-        let node = graph::node(&document, &name);
-        let inputs = scene::has_sources(node).then(|| Inputs::of(node, &self.editor.checked.read()));
-        let program = inputs.map(|inputs| inputs.template().apply(&name, &inputs));
-        self.editor.apply(Command::Batch([addition].into_iter().chain(program).collect()));
+    pub fn add(self, component: &'static Component, site: Site) {
+        match component.kind {
+            scene::JAVA => later::call(move |it| it.add_program(self, component, site)),
+            _ => self.add_with(component, site, &|_, _| None),
+        }
+    }
+
+    /// With the sources of a template that fits its inputs.
+    pub fn add_program(self, component: &Component, site: Site) {
+        self.add_with(component, site, &|name, addition| {
+            let mut document = self.editor.document();
+            addition.clone().apply(&mut document);
+            let inputs = Inputs::of(graph::node(&document, name), &self.editor.checked.read());
+            Some(inputs.template().apply(name, &inputs))
+        });
+    }
+
+    fn add_with(self, component: &Component, site: Site, filling: &dyn Fn(&EcoString, &Command) -> Option<Command>) {
+        let name = graph::fresh_name(&self.editor.document(), component.kind);
+        let addition = insertion::add(&self.editor.document(), &name, component, site);
+        let filling = filling(&name, &addition);
+        self.editor.apply(Command::Batch([addition].into_iter().chain(filling).collect()));
         self.editor.select(Selection::Node(name));
     }
 

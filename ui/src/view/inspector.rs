@@ -8,7 +8,6 @@ use leptos::prelude::*;
 use super::canvas::describe;
 use super::form::{NameBox, Slot, record};
 use super::icon::icon;
-use super::schema::Schema;
 use super::widgets::{IconButton, afresh, prose, told};
 use crate::later;
 use crate::model::command::Command;
@@ -118,7 +117,7 @@ fn node_form(editor: Editor, name: EcoString) -> AnyView {
             {record(slot, node_fields(&node), &["kind", "inputs"])}
         </div>
         {later::view(move |it| it.reasons_to_refuse(stored.get_value()))}
-        <Schema name />
+        {later::view(move |it| it.schema(stored.get_value()))}
     }
     .into_any()
 }

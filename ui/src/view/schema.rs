@@ -4,8 +4,8 @@ use drover_compiler::{Column, quote_name};
 use ecow::EcoString;
 use leptos::prelude::*;
 
+use super::lineage::LineagePanel;
 use crate::browser::dom;
-use crate::later;
 use crate::model::graph::{self, Outlet};
 use crate::model::words::t;
 use crate::state::{Editor, Traced, Tracer};
@@ -69,7 +69,7 @@ pub fn Schema(name: EcoString) -> impl IntoView {
     };
     view! {
         <div class="schema" hidden=move || tracer.lineage.read().is_some()>{taken}{given}</div>
-        {later::view(|it| it.lineage_panel())}
+        <LineagePanel />
     }
     .into_any()
 }

@@ -31,6 +31,9 @@ impl Form {
     }
 }
 
+/// [`of`], which is handed to the printer so that a program for Hive 4.0 alone can do without its code.
+pub type Forms = fn(&Expr, &Plan) -> Result<Option<Form>, Lack>;
+
 fn hole(operand: usize) -> String {
     format!("{HOLE}{operand}{HOLE}")
 }

@@ -15,6 +15,7 @@ pub fn Controls() -> impl IntoView {
     let library = expect_context::<Library>();
     let percent = Memo::new(move |_| format!("{:.0}%", stage.viewport.read().zoom * 100.0));
     let export = move |_| later::call(move |it| it.export_picture(editor, library));
+    let add_note = move |_| later::call(move |it| it.add_note(stage));
     let arrange = move |_| later::call(move |it| it.arrange(stage));
     view! {
         <div class="controls">
@@ -29,7 +30,7 @@ pub fn Controls() -> impl IntoView {
             <IconButton icon="fit" label=t("Fit to view") keys="F" on:click=move |_| stage.fit() />
             <span class="rule"></span>
             <IconButton icon="search" label=t("Find a node") keys="/" on:click=move |_| shell.show(Dialog::Find) />
-            <IconButton icon="note" label=t("Add a note") keys="N" on:click=move |_| stage.add_note() />
+            <IconButton icon="note" label=t("Add a note") keys="N" on:click=add_note />
             <IconButton icon="arrange" label=t("Arrange") keys="L" on:click=arrange />
             <IconButton icon="picture" label=t("Export as SVG") on:click=export />
             <IconButton icon="keyboard" label=t("Keys") keys="?" on:click=move |_| shell.show(Dialog::Keys) />

@@ -19,6 +19,7 @@ use crate::model::words::t;
 use crate::state::{Dialog, Editor, Preview, Runner, Shell, Stage};
 use card::NodeCard;
 pub use controls::export;
+pub use extras::{Groups, Notes};
 pub use gesture::Gestures;
 pub use minimap::Minimap;
 pub use wire::describe;
@@ -79,14 +80,14 @@ pub fn Canvas() -> impl IntoView {
                 on:drop=drop
             >
                 <div class="world" class:far=is_far style:transform=transform>
-                    <extras::Groups marks />
+                    {later::view(move |it| it.groups(marks))}
                     <svg class="wires">
                         <Wires />
                         <LooseWire ends=gestures.loose_wire />
                         <LooseWire ends=gestures.aimed_wire />
                         <path class="lasso" d=move || gestures.lasso.get().map(Rect::outline) />
                     </svg>
-                    <extras::Notes />
+                    {later::view(|it| it.notes())}
                     <For
                         each=move || stage.drawn.get()
                         key=|(name, _)| name.clone()
