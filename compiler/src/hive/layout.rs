@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{hazards, older, staging};
 use super::Hive;
+use super::{hazards, older, staging};
 use crate::plan::usage::Usage;
 use crate::plan::{Expr, Kind, NodeId, Op, OperatorId, Plan, pruning};
 
@@ -69,8 +69,14 @@ impl<'a> Layout<'a> {
     pub fn of(Hive { plan, older_forms }: &'a Hive, with_loose_ends: bool) -> Self {
         let usage = Usage::of(plan, with_loose_ends);
         let (is_staged, partition_filters) = (staging::choose(plan, &usage), pruning::partition_filters(plan, &usage));
-        let mut layout =
-            Self { plan, older_forms: *older_forms, usage, is_staged, is_fused: vec![false; plan.operators.len()], partition_filters };
+        let mut layout = Self {
+            plan,
+            older_forms: *older_forms,
+            usage,
+            is_staged,
+            is_fused: vec![false; plan.operators.len()],
+            partition_filters,
+        };
         let mut is_branch = vec![false; plan.operators.len()];
         for operator in plan.operators.iter().filter(|operator| matches!(operator.op, Op::Union)) {
             operator.inputs.iter().for_each(|&input| is_branch[input] = true);

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use drover_protocol::{Expectation, Purpose, Role};
 use ecow::EcoString;
 
+use super::Hive;
 use super::layout::Layout;
 use super::names::Names;
 use super::settings::{self, Setting, Settings};
 use super::{formats, moves, older, read, store};
-use super::Hive;
 use crate::Goal;
 use crate::plan::{FileKind, Format, NodeId, Op, OperatorId, Plan, Target};
 use crate::text::Code;

@@ -1,6 +1,6 @@
 //! What holds for any input.
 
-use drover_compiler::{Document, Key, Options, Path, Value, check, functions};
+use drover_compiler::{Document, Key, Options, Path, Value, check, check_lightly, functions};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -121,7 +121,14 @@ fn exercise(document: &Document) -> Result<(), TestCaseError> {
 }
 
 fn exercise_on(document: &Document, options: &Options) -> Result<(), TestCaseError> {
-    let checked = check(document, options);
+    let (light, checked) = (check_lightly(document, options), check(document, options));
+    prop_assert!(checked.diagnostics.starts_with(&light.diagnostics));
+    if light.draft() != Default::default() || light.script().is_some() {
+        prop_assert_eq!(
+            (light.draft(), light.script(), &light.diagnostics),
+            (checked.draft(), checked.script(), &checked.diagnostics)
+        );
+    }
     for diagnostic in &checked.diagnostics {
         let text = document.root().at(&diagnostic.path()).text().unwrap_or_default();
         prop_assert!(diagnostic.span.is_none_or(|span| text.get(span.range()).is_some()), "{diagnostic:?}");

@@ -30,5 +30,8 @@ test("previewing all the flights", async ({ browser, editor, page, site }) => {
 
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
   const peak = (id: number) => 1024 * Number(readFileSync(`/proc/${id}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1]);
-  record("preview-memory", processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id)));
+  record(
+    "preview-memory",
+    processInfo.filter(({ type }) => type === "renderer").map(({ id }) => peak(id)),
+  );
 });

@@ -36,6 +36,8 @@ export class Editor {
     await this.page.goto(address);
     // The unoptimised page is large, and slow to start on a busy machine.
     await expect(this.canvas).toBeVisible({ timeout: 30_000 });
+    // It comes with the part of the editor that loads later.
+    await expect(this.page.locator("dialog")).toBeAttached({ timeout: 30_000 });
   }
 
   button(name: string, within: Locator | Page = this.page): Locator {

@@ -78,7 +78,6 @@ impl History {
 mod tests {
     use drover_compiler::{Value, components};
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::model::clipboard;
@@ -164,12 +163,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 100,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::model::seeded(100))]
 
         #[test]
         fn edits_leave_no_loose_names_and_can_all_be_undone_and_redone(

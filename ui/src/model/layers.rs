@@ -49,7 +49,6 @@ pub fn arrange(document: &Document) -> Vec<(EcoString, Point)> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::model::scene;
@@ -99,12 +98,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 100,
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::model::seeded(100))]
 
         #[test]
         fn no_cards_overlap_and_wires_run_rightwards(

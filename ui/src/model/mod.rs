@@ -34,3 +34,9 @@ pub mod words;
 
 pub use drover_canvas::{geometry, graph, placement};
 pub use rename::check_name;
+
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -106,7 +106,6 @@ pub fn byte_at(text: &str, units: u32) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::Stroke::*;
     use super::*;
@@ -143,11 +142,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::model::seeded(256))]
 
         #[test]
         fn any_stroke_works_anywhere(
