@@ -154,7 +154,9 @@ fn nested_arithmetic_has_hives_values() {
     let mut all = Vec::new();
     for batch in 0..if is_thorough() { 80 } else { 6 } {
         let candidates = std::iter::repeat_with(|| nested_arithmetic(&mut random, 1 + batch % 3));
+        // Plain Hive makes null of `coalesce(1 / 0, 7)`.
         let expressions = candidates
+            .filter(|it| !(it.contains("coalesce(") && it.contains(" / ")))
             .filter(|it| is_comparable(it, false) && is_vectorized(it, false) == (batch % 2 == 0))
             .take(25)
             .collect();
