@@ -4,6 +4,8 @@
 pub const SCRIPT_BYTES: usize = 16 << 20;
 /// Brackets, calls, operators and subqueries inside one another.
 pub const NESTING: usize = 100;
+/// Queries inside one another in HiveQL. Its expressions have the limit of a workflow's.
+pub const QUERY_NESTING: usize = 40;
 /// The tables and lateral views of one FROM in HiveQL.
 pub const JOINS: usize = 100;
 /// The text that Pig's parameters and macros may add to a script.

@@ -68,6 +68,17 @@ impl<'a> Binder<'a> {
         asts.iter().map(|ast| self.value(ast)).collect()
     }
 
+    /// The value before IN, and its list. A parameter there may hold several items.
+    pub fn list(&mut self, asts: &[Ast]) -> Vec<Expr> {
+        let mut values = self.values(&asts[..1]);
+        for ast in &asts[1..] {
+            let is_parameter = ast.syntax == Syntax::Parameter;
+            let last = if is_parameter { self.parameter(ast.span, Some(&mut values)) } else { self.value(ast) };
+            values.push(Expr { span: self.parameter.unwrap_or(ast.span), ..last });
+        }
+        values
+    }
+
     pub fn value(&mut self, ast: &Ast) -> Expr {
         let expr = match &ast.syntax {
             Syntax::Null => Expr::leaf(Kind::Null, Type::Void),
@@ -75,7 +86,7 @@ impl<'a> Binder<'a> {
             Syntax::Number => self.number(ast.span),
             Syntax::Text | Syntax::Texts => self.text_literal(ast),
             Syntax::TypedText(data_type) => self.typed_text(&ast.operands[0], data_type),
-            Syntax::Parameter => self.parameter(ast.span),
+            Syntax::Parameter => self.parameter(ast.span, None),
             Syntax::Name => match self.item_field(ast.span) {
                 Some(field) => field,
                 None => self.column(&self.name(ast.span), ast.span, 0..self.scope.sides.len(), false),
@@ -165,7 +176,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn parameter(&mut self, span: Span) -> Expr {
+    /// In a `list`, all its items but the last are added to that.
+    fn parameter(&mut self, span: Span, list: Option<&mut Vec<Expr>>) -> Expr {
         let name = self.text(Span { start: span.start + 2, end: span.end - 1 });
         if self.parameter.is_some() {
             return self.fail(span, Problem::parameter_in_parameter(name), None);
@@ -187,6 +199,10 @@ impl<'a> Binder<'a> {
                 let mut inner = Binder::new(self.checker, self.place, &source, self.scope);
                 (inner.parameter, inner.is_in_aggregate) = (Some(span), self.is_in_aggregate);
                 inner.items.clone_from(&self.items);
+                if let (Some(list), Ok([earlier @ .., last])) = (list, syntax::parse_list(&source).as_deref()) {
+                    list.extend(inner.values(earlier));
+                    return inner.value(last);
+                }
                 inner.parse().map_or_else(Expr::broken, |ast| inner.value(&ast))
             }
         }

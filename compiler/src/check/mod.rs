@@ -33,7 +33,7 @@ pub use windows::Windows;
 use crate::components::Component;
 use crate::diagnostic::{Edit, Problem, nearest};
 use crate::plan::usage::Usage;
-use crate::plan::{Engine, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, Origin, Plan, Schema, pruning};
+use crate::plan::{Engine, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, OperatorId, Origin, Plan, Schema, pruning};
 use crate::spec::{self, Shape};
 use crate::{Diagnostic, Document, Options, components, limits};
 use graph::Graph;
@@ -45,6 +45,7 @@ type Guesses = Vec<(NodeId, EcoString)>;
 pub fn check(document: &Document, options: &Options) -> (Plan, Vec<Diagnostic>) {
     let mut checker = Checker::run(document, options, None);
     if !checker.guesses.is_empty() {
+        checker.guesses.sort_unstable_by_key(|(read, _)| *read);
         checker = Checker::run(document, options, Some(checker.guesses));
     }
     let Checker { mut plan, report, parameters, query_parts, .. } = checker;
@@ -63,6 +64,8 @@ pub struct Checker {
     pub report: Report,
     parameters: Parameters,
     guesses: Guesses,
+    /// The Outputs with a target so far.
+    stores: Vec<OperatorId>,
     /// The names that this node leaves to Hive, as in [`NodeInfo`].
     unqualified: Vec<EcoString>,
     /// Those that have work in this workflow.
@@ -90,6 +93,7 @@ impl Checker {
             report,
             parameters,
             guesses: guesses.unwrap_or_default(),
+            stores: Vec::new(),
             unqualified: Vec::new(),
             engines: Vec::new(),
             is_guessing,

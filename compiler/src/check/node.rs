@@ -50,7 +50,13 @@ impl<'a> Node<'a> {
 
     /// The columns that other nodes use from this one, which declares none.
     pub fn guessed_columns(&self) -> impl Iterator<Item = &EcoString> {
-        self.checker.guesses.iter().filter(|(node, _)| *node == self.id).map(|(_, name)| name)
+        let first = self.checker.guesses.partition_point(|(node, _)| *node < self.id);
+        self.checker.guesses[first..].iter().take_while(|(node, _)| *node == self.id).map(|(_, name)| name)
+    }
+
+    /// Those of the Stores before this node.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.checker.stores.iter().filter_map(|&id| self.checker.plan.operators[id].op.target())
     }
 
     /// A text field with its parameters filled in, or `None` if it is absent or broken.
@@ -230,6 +236,7 @@ impl<'a> Node<'a> {
         // SORT BY and DISTRIBUTE BY can only name what is selected.
         let input = &if hides_keys { self.unordered(input) } else { input.clone() };
         let arrangement = if input.pending.order.is_some() { input.pending.clone() } else { Arrangement::default() };
+        self.checker.stores.extend(target.is_some().then_some(self.checker.plan.operators.len()));
         let op = Op::Output { target: target.map(Box::new), arrangement };
         self.push(op, &[input.operator], input.columns().iter().cloned().collect());
     }

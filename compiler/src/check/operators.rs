@@ -18,6 +18,7 @@ impl Binder<'_> {
                 return Expr::test(operator, ast.operands.iter().map(|operand| self.condition(operand)).collect());
             }
             Operator::WithinGroup { .. } => return self.within_group(operator, ast),
+            Operator::In { .. } => self.list(&ast.operands),
             _ => self.values(&ast.operands),
         };
         match operator {

@@ -68,8 +68,8 @@ pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)])
             }
         }
     }
-    let unplaced = uses.iter().filter(|it| it.storage.location.is_none());
-    let apart: Vec<_> = unplaced.map(|table| (table.operator, folders_to_avoid(table, &uses))).collect();
+    let (unplaced, placed): (Vec<_>, Vec<_>) = uses.iter().partition(|it| it.storage.location.is_none());
+    let apart: Vec<_> = unplaced.iter().map(|table| (table.operator, folders_to_avoid(table, &placed))).collect();
     for (id, folders) in apart {
         match &mut plan.operators[id].op {
             Op::Scan(source) => source.storage.apart_from = folders,
@@ -90,7 +90,7 @@ pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)])
 }
 
 /// Only Hive knows where a table lies. One that is read must not lie where a later Store writes, nor the reverse.
-fn folders_to_avoid(table: &Use, uses: &[Use]) -> Vec<Location> {
+fn folders_to_avoid(table: &Use, uses: &[&Use]) -> Vec<Location> {
     // Each table is tested against each folder, so a script would grow with the square of a very wide workflow.
     const MOST_FOLDERS: usize = 100;
     let is_at_risk = |other: &&Use| match (table.target, other.target) {
@@ -98,7 +98,7 @@ fn folders_to_avoid(table: &Use, uses: &[Use]) -> Vec<Location> {
         (Some(_), None) => other.operator < table.operator,
         _ => false,
     };
-    let others = uses.iter().filter(is_at_risk).filter(|other| other.storage.partitions.is_empty());
+    let others = uses.iter().copied().filter(is_at_risk).filter(|other| other.storage.partitions.is_empty());
     others.filter_map(|other| other.storage.location.clone()).take(MOST_FOLDERS).collect()
 }
 

@@ -211,7 +211,7 @@ fn add_rejects(node: &mut Node, source: &Source) {
 
 /// A table that this workflow has stored has that Store's columns. Any other has those that are used from it.
 fn infer_columns(node: &mut Node, storage: &mut Storage) -> Rest {
-    if let Some((_, target)) = node.plan().targets().find(|(_, target)| target.storage.table == storage.table) {
+    if let Some(target) = node.targets().find(|target| target.storage.table == storage.table) {
         storage.schema = target.storage.schema.clone();
         storage.partitions = vec![None; target.storage.partitions.len()];
         return Rest::None;

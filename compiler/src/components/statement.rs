@@ -27,7 +27,8 @@ pub const CLAUSES: Field = Field::new(
 )
 .advanced();
 
-const WORDS: &str = "SELECT INSERT OVERWRITE INTO LOCAL DIRECTORY CREATE OR REPLACE TEMPORARY TRANSACTIONAL MANAGED EXTERNAL TABLE VIEW IF NOT EXISTS";
+const WORDS: &str = "SELECT INSERT OVERWRITE INTO LOCAL DIRECTORY \
+    CREATE OR REPLACE TEMPORARY TRANSACTIONAL MANAGED EXTERNAL TABLE VIEW IF NOT EXISTS";
 
 pub fn lower(node: &mut Node) -> Relation {
     let (input, place) = (node.input(), node.field("statement"));

@@ -219,8 +219,8 @@ pub enum Op {
     /// Gives the keys, then for each input a bag of its rows. A bag's fields are its input's first columns.
     Group(Box<Grouping>),
     /// Gives the input's columns, then the item's position from 0 if asked, then the item: a column for each field of
-    /// a struct, a key and a value for a map, and one column for anything else. An `expr` of unknown type is the call of
-    /// a function that gives rows.
+    /// a struct, a key and a value for a map, and one column for anything else. An `expr` of unknown type is the call
+    /// of a function that gives rows.
     Explode {
         expr: Expr,
         outer: bool,

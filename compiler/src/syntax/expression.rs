@@ -12,13 +12,22 @@ pub fn parse_expression(source: &str) -> Parsed<Ast> {
     cursor.expect_end().map(|()| ast)
 }
 
+/// Expressions with commas between them.
+pub fn parse_list(source: &str) -> Parsed<Vec<Ast>> {
+    let (mut cursor, mut items) = (Cursor::new(source), Vec::new());
+    while items.is_empty() || cursor.eat(",") {
+        items.push(cursor.expression()?);
+    }
+    cursor.expect_end().map(|()| items)
+}
+
 impl Cursor<'_> {
     pub fn expression(&mut self) -> Parsed<Ast> {
         self.tighter_than(Precedence::Loosest)
     }
 
     /// Expressions with commas between them, up to and including the closing bracket.
-    pub fn list_into(&mut self, items: &mut Vec<Ast>) -> Parsed<()> {
+    pub(super) fn list_into(&mut self, items: &mut Vec<Ast>) -> Parsed<()> {
         loop {
             items.push(self.expression()?);
             if !self.eat(",") {

@@ -14,7 +14,7 @@ mod window;
 
 pub use ast::{Ast, Comparison, IntervalUnit, Operator, Precedence, Syntax, Truth};
 pub use cursor::{Cursor, Parsed, SyntaxError};
-pub use expression::parse_expression;
+pub use expression::{parse_expression, parse_list};
 pub use lexer::Token;
 pub use names::{
     DYE, folded, is_class_name, is_plain_word, needs_quotes, quote_name, rename_qualifier, same_name, unquote_name,

@@ -12,6 +12,7 @@ use super::syntax::{Name, TableName};
 use super::term::Term;
 use crate::Builder;
 use crate::builder::{record, text, texts};
+use crate::report::Finding;
 
 pub type StepId = usize;
 pub type SourceId = usize;
@@ -98,8 +99,8 @@ pub struct Stream {
 pub enum Flow {
     Source(SourceId),
     Join(StepId, [Rc<Flow>; 2]),
-    /// The columns of both, as they are.
-    Both([Rc<Flow>; 2]),
+    /// The columns of a source, after those of the Explode's input.
+    Explode(SourceId, Rc<Flow>),
 }
 
 /// The `columns` of a node, and the rows that they are computed from: its input's, or a join's own.
@@ -115,6 +116,8 @@ pub struct Graph {
     pub sources: Vec<Source>,
     /// Columns whose fields are read. A node of the same name would hide one.
     structs: HashSet<Name>,
+    /// The column that could not be spelled, because an Explode gives another of its name.
+    hidden: Option<Name>,
 }
 
 impl Rows {
@@ -184,7 +187,13 @@ impl Graph {
     fn name_in(&mut self, flow: &Flow, column: &Column) -> Option<Name> {
         match flow {
             Flow::Source(source) => (*source == column.source).then(|| column.name.clone()),
-            Flow::Both([first, second]) => self.name_in(second, column).or_else(|| self.name_in(first, column)),
+            Flow::Explode(source, _) if *source == column.source => Some(column.name.clone()),
+            Flow::Explode(source, input) => {
+                let name = self.name_in(input, column)?;
+                let is_hidden = self.sources[*source].rows.stored.as_ref()?.contains(&name);
+                self.hidden = is_hidden.then(|| name.clone());
+                (!is_hidden).then_some(name)
+            }
             Flow::Join(step, sides) => {
                 if let Some(name) = self.steps[*step].carried.get(column) {
                     return Some(name.clone());
@@ -232,6 +241,11 @@ impl Graph {
         }
     }
 
+    /// Why a term could not be spelled.
+    pub fn obstacle(&mut self) -> Finding {
+        self.hidden.take().map_or_else(Finding::odd_subquery, Finding::hidden_column)
+    }
+
     /// The `*` that stands for just this source's columns in the list, if there is one.
     pub fn star(&self, source: SourceId, list: &List) -> Option<String> {
         let is_source = |flow: &Flow| matches!(flow, Flow::Source(own) if *own == source);
@@ -273,8 +287,10 @@ impl Graph {
                 ("text", if step.kind == "script" { text(step.script.trim_end()) } else { Value::Null }),
                 ("note", if step.note.trim().is_empty() { Value::Null } else { text(step.note.trim()) }),
             ];
-            let columns = (!step.columns.is_empty()).then(|| ("columns", Value::list(columns.map(output))));
-            builder.insert(name, record(own.into_iter().chain(step.fields).chain(columns)));
+            // The check loses track of a `*` beside a column that has no name until it is guessed.
+            let has_star = step.columns.iter().any(|(_, name)| name.is_empty());
+            let columns = Value::list(columns.map(|(expr, name)| output(expr, name, !has_star)));
+            builder.insert(name, record(own.into_iter().chain(step.fields).chain([("columns", columns)])));
         }
         names
     }
@@ -284,10 +300,10 @@ fn qualified(alias: &str, name: &str) -> String {
     if alias.is_empty() { quote_name(name).into() } else { [&quote_name(alias), ".", &quote_name(name)].concat() }
 }
 
-fn output((expr, name): &(String, Name)) -> Value {
+fn output(expr: &str, name: &str, may_imply: bool) -> Value {
     let is_plain = |word: &str| drover_compiler::syntax::is_plain_word(word) && !word.starts_with(char::is_numeric);
-    let own = expr.split_once('.').filter(|(qualifier, _)| is_plain(qualifier)).map_or(expr.as_str(), |(_, own)| own);
-    let is_implied = name.is_empty() || own == quote_name(name).as_str();
+    let own = expr.split_once('.').filter(|(qualifier, _)| is_plain(qualifier)).map_or(expr, |(_, own)| own);
+    let is_implied = name.is_empty() || may_imply && own == quote_name(name).as_str();
     record([("expr", text(expr)), ("name", if is_implied { Value::Null } else { text(name) })])
 }
 

@@ -44,8 +44,8 @@ pub fn import(sources: &Sources, builder: &mut Builder) {
         let mut is_done = true;
         for error in &errors {
             let blamed = error.node.as_ref().and_then(|node| owners.get(node)).into_iter().flatten().copied();
-            let others = (0..chunks.len()).filter(|_| tries >= MOST_TRIES && is_done);
-            for index in blamed.chain(others).collect::<Vec<_>>() {
+            let blames_all = is_done && (tries >= MOST_TRIES || error.node.is_none());
+            for index in blamed.chain(0..if blames_all { chunks.len() } else { 0 }) {
                 is_done &= refused[index].is_some();
                 refused[index].get_or_insert_with(|| Finding::refused(error.message()));
             }

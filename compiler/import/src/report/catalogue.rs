@@ -112,6 +112,7 @@ catalogue! {
     Kept unnamed_columns(function) "It is not known which columns `{function}` gives." "Name them after `AS`.";
     Kept column_counts(wanted, found) "The number of columns is {found}, where it must be {wanted}." "Hive refuses the statement too, unless a parameter holds a list.";
     Kept odd_subquery() "No join is sure to give the rows of this subquery." "Tie it to the outer query only by equalities in its WHERE, or write it as a join.";
+    Kept hidden_column(column) "A table and its LATERAL VIEW both have `{column}`." "Give the view's column another name, or give the table's DDL with the script.";
     Kept later_query(name) "`{name}` is read before its WITH defines it." "Put each part of the WITH before those that read it.";
     Kept too_many_joins(limit) "The query joins more than {limit} tables." "Join them in several statements.";
     Kept too_many_columns(limit) "The query has more than {limit} columns." "The statement runs as it is written.";
@@ -139,6 +140,7 @@ catalogue! {
     Kept names_written(class) "`{class}` writes the names of fields, and a workflow would change some." "Give each field a plain name with AS.";
     Kept rank_of_files() "This RANK numbers rows by their order in the files, which a workflow does not keep." "Rank by a field.";
     Kept order_lost(alias) "Components would lose the order of `{alias}`." "Sort it last.";
+    Kept files_changed(command) "This needs a relation from before a `{command}` that names loaded files." "Load it again after the command.";
     Kept shared_chance() "This picks rows by chance, and a statement that is kept needs the same ones." "Store the rows, and load them where they are needed.";
     Kept too_intricate() "This is too large or too intricate for components." "The statement runs as it is written.";
     Guess guessed_parameter(name, data_type) "The parameter `{name}` is taken for a number of type `{data_type}`." "A run refuses any other value. For another, import the script again with it.";

@@ -1,7 +1,7 @@
 //! Turns an expression into a term, by finding what each of its names means.
 
 use drover_compiler::functions;
-use drover_compiler::syntax::{Ast, Cursor, Operator, Precedence, Syntax};
+use drover_compiler::syntax::{Ast, Cursor, Operator, Precedence, Syntax, parse_list};
 use drover_compiler::{Span, Type};
 
 use super::Lowering;
@@ -193,8 +193,8 @@ impl<'a> Lowering<'a, '_> {
         let name = self.source(Span { start: span.start + 2, end: span.end - 1 });
         let value = self.value_of(name);
         let is_constant = |value: &str| {
-            let ast = drover_compiler::syntax::parse_expression(value);
-            ast.is_ok_and(|ast| !has(&ast, &|part| matches!(part.syntax, Syntax::Name | Syntax::Star)))
+            let is_column = |part: &Ast| matches!(part.syntax, Syntax::Name | Syntax::Star);
+            parse_list(value).is_ok_and(|items| !items.iter().any(|item| has(item, &is_column)))
         };
         if !value.is_none_or(is_constant) {
             return refuse(span, Finding::parameter_is_syntax(self.source(span)));
@@ -225,11 +225,11 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn spell(&mut self, term: &Term, stream: &Stream, span: Span) -> Outcome<String> {
-        self.graph.spell(term, stream).map_or_else(|| refuse(span, Finding::odd_subquery()), Ok)
+        self.graph.spell(term, stream).map_or_else(|| refuse(span, self.graph.obstacle()), Ok)
     }
 
     pub(super) fn spell_in(&mut self, term: &Term, list: &List, span: Span) -> Outcome<String> {
-        self.graph.spell_in(term, list).map_or_else(|| refuse(span, Finding::odd_subquery()), Ok)
+        self.graph.spell_in(term, list).map_or_else(|| refuse(span, self.graph.obstacle()), Ok)
     }
 
     /// The name of the list's column that has this value. It is added if need be.

@@ -1,4 +1,4 @@
-//! FROM and WHERE. Each condition goes as early as it can: to its table, or to the join that brings its tables together.
+//! FROM and WHERE. A condition goes as early as it can: to its table, or to the join that brings its tables together.
 
 use drover_compiler::Span;
 use drover_compiler::functions;
@@ -10,7 +10,7 @@ use super::expressions::{conjuncts, has, is_subquery};
 use super::names::Scope;
 use crate::builder::text;
 use crate::hive::graph::{Column, Rest, Rows, SourceId, Stream};
-use crate::hive::syntax::{Joined, Name, Outcome, Table, refuse};
+use crate::hive::syntax::{Item, Joined, Name, Outcome, Select, Table, refuse};
 use crate::hive::term::Term;
 use crate::limits;
 use crate::report::Finding;
@@ -57,7 +57,7 @@ impl Lowering<'_, '_> {
     pub(super) fn from(
         &mut self,
         items: &[Joined],
-        condition: Option<&Ast>,
+        select: Option<&Select>,
         outer: Option<&Scope>,
     ) -> Outcome<(Input, Vec<Correlation>)> {
         if let Some(extra) = items.get(limits::JOINS) {
@@ -68,14 +68,19 @@ impl Lowering<'_, '_> {
             let step = self.graph.add("read", "one_row", &[], vec![("oneRow", true.into())]);
             parts.push(Input::of(self.graph.source(Rows { step, ..Rows::default() }, None)));
         }
-        let either = self.either(items, &parts);
+        // Only the join itself can pass on one table's `*`, so then no Where should follow it.
+        let condition = select.and_then(|select| select.condition.as_ref());
+        let is_star = |item: &Item| item.value.syntax == Syntax::Star && !item.value.operands.is_empty();
+        let has_star = condition.is_some() && select.is_some_and(|select| select.items.iter().any(is_star));
+        let is_inner = items.iter().all(|item| item.kind == "inner");
+        let either = if is_inner || !has_star { self.either(items, &parts) } else { None };
         let (mut all, mut conditions) = (parts[0].clone(), Vec::new());
         for (index, item) in items.iter().enumerate().skip(1) {
             for (term, is_equality) in self.join_terms(item, &mut all, &parts[index], outer)? {
                 conditions.push(Condition { items: items_of(&term, &parts), term, is_equality, join: Some(index) });
             }
         }
-        let is_free = items.iter().all(|item| item.kind == "inner") && items.iter().skip(1).any(|it| it.on.is_none());
+        let is_free = is_inner && items.iter().skip(1).any(|it| it.on.is_none());
         conditions.iter_mut().filter(|_| is_free).for_each(|condition| condition.join = None);
 
         let (mut last, mut correlations, mut queries) = (Vec::new(), Vec::new(), Vec::new());
@@ -92,7 +97,7 @@ impl Lowering<'_, '_> {
             let is_outer = |column: &Column| !all.sources.contains(&column.source) && Some(column.source) != either;
             if term.holes.iter().any(|(_, column)| is_outer(column)) {
                 correlations.push(Correlation { sides: self.sides(ast, &all.scope(outer), &is_outer)?, term });
-            } else if either.is_some() && (items[1].kind != "inner" || !is_equality(ast) || term.holes.len() < 2) {
+            } else if either.is_some() && !(is_inner && (has_star || is_equality(ast) && term.holes.len() > 1)) {
                 last.push(term);
             } else if either.is_some() {
                 conditions.push(Condition { term, items: 0b11, is_equality: true, join: Some(1) });
@@ -231,7 +236,7 @@ impl Lowering<'_, '_> {
             return refuse(span, Finding::too_many_joins(limits::JOINS));
         }
         let joined = self.graph.join(kind, left, right, Term::all(on).as_ref());
-        joined.map_or_else(|| refuse(span, Finding::odd_subquery()), Ok)
+        joined.map_or_else(|| refuse(span, self.graph.obstacle()), Ok)
     }
 
     /// Adds a Where, unless there are no terms.

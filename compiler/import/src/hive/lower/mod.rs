@@ -194,7 +194,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     }
 
     fn store(&mut self, rows: Rows, target: Option<&Target>) -> Outcome<Rows> {
-        let rows = self.exact(rows, Span::default())?;
+        let rows = self.exact(rows, target.is_some_and(|target| target.words.starts_with("CREATE")))?;
         let (wish, fields) = match target {
             None => ("result".into(), vec![("statement", "SELECT".into())]),
             Some(target) => {

@@ -101,6 +101,11 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Whether the script shows that a source has the column, among those that are not known.
+    pub(super) fn is_among_rest(&self, source: SourceId, name: &Name) -> bool {
+        self.graph.sources[source].rows.schema.find(name).is_none() && self.odds(source, name).is_shown
+    }
+
     fn odds(&self, source: SourceId, name: &Name) -> Odds {
         let rows = &self.graph.sources[source].rows;
         match &rows.rest {

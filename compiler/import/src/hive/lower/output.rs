@@ -24,6 +24,8 @@ type Named = (drover_compiler::Column, Name);
 impl Lowering<'_, '_> {
     pub(super) fn output(&mut self, list: List, select: &Select, scope: &Scope) -> Outcome<Output> {
         let (mut columns, mut open, mut starred) = (Vec::<Named>::new(), Vec::new(), Vec::new());
+        let stars = select.items.iter().filter(|item| item.value.syntax == Syntax::Star);
+        let covered = stars.map(|star| self.covered(&star.value, scope)).collect::<Outcome<Vec<_>>>()?.concat();
         for (position, item) in select.items.iter().enumerate() {
             let (value, span) = (&item.value, item.value.span);
             if value.syntax == Syntax::Star {
@@ -54,7 +56,9 @@ impl Lowering<'_, '_> {
                     _ => eco_format!("_c{}", if open.is_empty() { columns.len() } else { position }),
                 });
                 let expr = self.spell_in(&term, &list, span)?;
-                let stored = self.graph.steps[list.step].add(expr, &name);
+                let is_repeated = covered.iter().any(|&source| self.is_among_rest(source, &name));
+                let stored = self.graph.steps[list.step]
+                    .add(expr, &[name.as_str(), if is_repeated { "_2" } else { "" }].concat());
                 columns.push((drover_compiler::Column { name, data_type: self.type_of(&term) }, stored));
             }
             if columns.len() > limits::COLUMNS {

@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
         match operand {
             Operand::Query(query) => self.query(query, outer).and_then(|rows| self.sort_rows(rows, tail)),
             Operand::Select(select) => {
-                let (input, correlations) = self.from(&select.from, select.condition.as_ref(), outer)?;
+                let (input, correlations) = self.from(&select.from, Some(select), outer)?;
                 if !correlations.is_empty() {
                     return refuse(select.span, Finding::odd_subquery());
                 }
@@ -82,7 +82,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// INTERSECT and EXCEPT are a union too, which gives their sides one type, and a grouping that tells the sides apart.
+    /// INTERSECT and EXCEPT are a union too, which gives their sides one type, and a grouping by side.
     fn combine(&mut self, operator: SetOperator, branches: Vec<Rows>, span: Span) -> Outcome<Rows> {
         let first = &branches[0];
         let stored: Rc<[Name]> = (0..first.schema.len()).map(|index| first.stored(index).clone()).collect();
@@ -111,9 +111,14 @@ impl Lowering<'_, '_> {
         Ok(Rows { step, schema, stored: Some(stored), ..Rows::default() })
     }
 
-    /// The rows from a node that has just their columns.
-    pub(super) fn exact(&mut self, rows: Rows, span: Span) -> Outcome<Rows> {
-        if rows.is_loose { self.listing(rows, span) } else { Ok(rows) }
+    /// The rows from a node that has just their columns. `is_named` wants them under the script's names.
+    pub(super) fn exact(&mut self, rows: Rows, is_named: bool) -> Outcome<Rows> {
+        let columns = || rows.schema.iter().map(|column| &column.name).enumerate();
+        if is_named && columns().any(|(at, name)| rows.stored(at) != name) {
+            let names: Vec<Name> = columns().map(|(_, name)| name.clone()).collect();
+            return self.renamed(rows, &names, Span::default());
+        }
+        if rows.is_loose { self.listing(rows, Span::default()) } else { Ok(rows) }
     }
 
     /// Adds a Select that lists the columns.

@@ -1,4 +1,4 @@
-//! A SELECT from its GROUP BY on. Its columns go into the last join or the Group By, and take a Select only if they must.
+//! A SELECT from its GROUP BY on. Its columns go into the last join or the Group By, or else into a Select.
 
 use drover_compiler::syntax::{Ast, Syntax};
 use drover_compiler::{Span, Value, functions};
@@ -62,7 +62,7 @@ impl Lowering<'_, '_> {
         let mut list = None;
         if is_grouped {
             let fields = self.group_fields(select, &scope, &stream)?;
-            let step = self.graph.add("groupBy", "totals", &[stream.head], fields);
+            let step = self.graph.add("groupBy", title(&keys), &[stream.head], fields);
             let own = List { step, input: stream.clone() };
             // A name in HAVING is a key's before it is an output's.
             let is_key = |name: &Name| keys.iter().flat_map(|key| key.as_column()).any(|column| column.name == *name);
@@ -255,5 +255,13 @@ impl Lowering<'_, '_> {
         let (source, stream) = self.graph.source(rows.clone(), None);
         let term = self.term(key, &Scope { sources: &[source], ..Scope::default() })?;
         self.spell(&term, &stream, key.span)
+    }
+}
+
+/// A name for a Group By.
+fn title(keys: &[Term]) -> String {
+    match keys {
+        [only] if let Some(column) = only.as_column() => format!("by_{}", column.name),
+        _ => "totals".into(),
     }
 }

@@ -77,8 +77,9 @@ impl Lowering<'_, '_> {
         let read = if let Statement::Define(it) = statement { it.read.clone().filter(|_| !is_refused) } else { None };
         self.session.open_script.take_if(|_| read.is_some());
         let verb = chunk.text.split_whitespace().next().unwrap_or_default().to_uppercase();
-        let step = self.keep(chunk, comments, &Refusal { at: 0, why: Finding::housekeeping(verb) });
-        self.session.has_begun |= !matches!(statement, Statement::Use(_));
+        let step = self.keep(chunk, comments, &Refusal { at: 0, why: Finding::housekeeping(&verb) });
+        let only_prints = verb == "SET" && matches!(statement, Statement::Other(_));
+        self.session.has_begun |= !only_prints && !matches!(statement, Statement::Use(_));
         match statement {
             Statement::Define(definition) => {
                 let key = self.key(&definition.table);
@@ -94,7 +95,7 @@ impl Lowering<'_, '_> {
                 self.affect(&Effect::Any);
             }
             Statement::Other(effect) => {
-                self.session.has_prepared |= !matches!(effect, Effect::Redefines(_));
+                self.session.has_prepared |= !only_prints && !matches!(effect, Effect::Redefines(_));
                 self.affect(effect);
             }
             Statement::Function { name, .. } => {

@@ -139,7 +139,7 @@ impl Lowering<'_, '_> {
 
     fn inner_rows(&mut self, select: &Select, scope: &Scope) -> Outcome<(Input, Vec<Correlation>)> {
         self.own.depth += 1;
-        let rows = self.from(&select.from, select.condition.as_ref(), Some(scope));
+        let rows = self.from(&select.from, Some(select), Some(scope));
         self.own.depth -= 1;
         rows
     }
@@ -232,7 +232,10 @@ impl Lowering<'_, '_> {
 
     fn scalar(&mut self, span: Span, stream: &mut Stream, scope: &Scope) -> Outcome<Term> {
         let query = parse_subquery(self.own.text, span, self.own.depth)?;
-        let is_total = |select: &&Select| matches!(&select.items[..], [only] if self.has_aggregate(&only.value) && !self.is_late(&only.value, &[]));
+        let is_total = |select: &&Select| match &select.items[..] {
+            [only] => self.has_aggregate(&only.value) && !self.is_late(&only.value, &[]),
+            _ => false,
+        };
         if let Some(select) = plain_select(&query).filter(is_total) {
             let (input, correlations) = self.inner_rows(select, scope)?;
             let summary = self.summary(&input.stream, &equalities(&correlations, span)?, "totals", span)?;
@@ -273,7 +276,7 @@ impl Lowering<'_, '_> {
         Ok(only)
     }
 
-    /// An expression of aggregates, with the value that it has over no rows where the outer row finds no group.
+    /// An expression of aggregates. Where the outer row finds no group, it has its value over no rows.
     fn totals(&mut self, ast: &Ast, summary: &Summary, scope: &Scope) -> Outcome<Term> {
         let (mut open, mut changes) = (vec![ast], Vec::new());
         while let Some(part) = open.pop() {

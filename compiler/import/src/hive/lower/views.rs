@@ -68,7 +68,7 @@ impl Lowering<'_, '_> {
         let step = self.graph.add("explode", wish, &[input.stream.head], fields);
         let schema = names.into_iter().map(|name| Column { name, data_type: Type::Unknown }).collect();
         let (source, own) = self.graph.source(Rows { step, schema, stored: Some(stored), ..Rows::default() }, alias);
-        let flow = Rc::new(Flow::Both([input.stream.flow.clone(), own.flow]));
+        let flow = Rc::new(Flow::Explode(source, input.stream.flow.clone()));
         input.stream = Stream { flow, joins: input.stream.joins + 1, ..own };
         Ok(source)
     }

@@ -272,8 +272,8 @@ impl Parser<'_> {
     }
 
     fn deeper<T>(&mut self, parse: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        if self.depth >= limits::NESTING {
-            return refuse(self.span, Finding::too_deep(limits::NESTING));
+        if self.depth >= limits::QUERY_NESTING {
+            return refuse(self.span, Finding::too_deep(limits::QUERY_NESTING));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -330,6 +330,12 @@ impl Parser<'_> {
         }
         let mut value = String::new();
         while self.token == Token::Text {
+            // Once the escapes are gone, these would begin or spoil a parameter.
+            if ["$\\", "\\$", "\\044", "\\u0024"].iter().any(|escape| self.text.contains(escape))
+                && self.text.contains('{')
+            {
+                return self.lacks(self.text);
+            }
             drover_compiler::syntax::strings::unescape(&self.text[1..self.text.len() - 1], &mut value);
             self.advance();
         }

@@ -250,7 +250,7 @@ impl Parser<'_> {
     /// Whether the bracket holds a query, and not joins that begin with one.
     fn at_query(&self) -> bool {
         let (mut inner, mut innermost) = (self.peek(), self.peek());
-        for _ in 0..limits::NESTING {
+        for _ in 0..limits::QUERY_NESTING {
             if innermost.eat("(") {
                 continue;
             }
