@@ -63,7 +63,7 @@ impl<'a> Builder<'a> {
             remarks: Vec::new(),
         };
         builder.set("engine", request.language.engine().into());
-        if !name.is_empty() {
+        if !matches!(name, "" | "-") {
             builder.set("name", name.into());
         }
         builder
