@@ -18,7 +18,7 @@ use scripts::{Scripts, Text};
 pub struct Arguments {
     /// A .hql, .sql or .pig script, `-` for standard input, or a folder of scripts
     script: PathBuf,
-    /// The language, where neither a script's name nor its text tells
+    /// The scripts' language [default: what a script's name tells, or else its text]
     #[arg(long, value_parser = ["hive", "pig"])]
     language: Option<String>,
     /// A file with the DDL of tables or with macros, or a folder to look for them in; may be repeated

@@ -63,7 +63,7 @@ pub fn import(arguments: &Arguments) -> Outcome {
         all.push(done);
     }
     if !arguments.json.on {
-        print(&summary(&all))?;
+        print(&summary(folder, &all))?;
     }
     if all.iter().any(Done::has_failed) { Err(FAULT.into()) } else { Ok(()) }
 }
@@ -111,12 +111,21 @@ fn report(done: &Done, as_json: bool) -> Outcome {
     Ok(())
 }
 
-fn summary(all: &[Done]) -> String {
+fn summary(folder: &Path, all: &[Done]) -> String {
     let row = |done: &Done| {
         let nodes = done.imported.as_ref().map_or(0, |imported| imported.document.nodes().len());
         let counts = [nodes, done.count(Level::Error), done.count(Level::Kept), done.count(Level::Guess)];
-        let file = done.file.as_ref().map_or("not written".into(), |path| path.display().to_string());
-        [done.script.clone()].into_iter().chain(counts.map(|it| it.to_string())).chain([file]).map(Some).collect()
+        let file = done
+            .file
+            .as_ref()
+            .map_or("not written".into(), |path| path.file_name().unwrap_or_default().display().to_string());
+        let script = Path::new(&done.script).strip_prefix(folder).unwrap_or(done.script.as_ref());
+        [script.display().to_string()]
+            .into_iter()
+            .chain(counts.map(|it| it.to_string()))
+            .chain([file])
+            .map(Some)
+            .collect()
     };
     let columns = ["script", "nodes", "errors", "kept", "guesses", "workflow"].map(String::from);
     let failed = all.iter().filter(|done| done.has_failed()).count();

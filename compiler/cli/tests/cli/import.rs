@@ -66,7 +66,7 @@ fn other_encodings_are_read_only_when_they_are_named() {
 #[test]
 fn a_folder_gives_a_file_for_each_script_and_replaces_none_unasked() {
     let user = user();
-    user.drover(&["import", "jobs"]).exits(0).prints("jobs/ddl/sales.drover.json").prints("Scripts: 3.");
+    user.drover(&["import", "jobs"]).exits(0).prints("\nddl/sales.ddl ").prints("Scripts: 3.");
     let first = user.read("jobs/daily.hql.drover.json");
     assert!(has_ddls_types(&serde_json::from_str(&first).unwrap()));
     assert!(user.read("jobs/daily.pig.drover.json").contains("n > 7"));
