@@ -24,6 +24,10 @@ for (const colorScheme of ["light", "dark"] as const) {
     await page.getByRole("region", { name: "Output columns" }).getByRole("button").first().click();
     await audit("a lineage");
 
+    await editor.card("streaks").click({ button: "right" });
+    await audit("a menu");
+
+    await page.keyboard.press("Escape");
     await editor.card("streaks").dblclick();
     await audit("the code editor");
 

@@ -103,7 +103,7 @@ test("of a thousand nodes, a keystroke redraws one card", async ({ editor, open,
     { kind: "where", inputs: [`n${index}`], condition: `x <> ${index}` },
   ]);
   await open({ n0: sources.a, ...Object.fromEntries(filters) });
-  await page.locator('[data-node="n500"]').focus();
+  await editor.find("n500");
   await editor.field("nodes.n500.condition").click();
   const touched = await editor.canvas.evaluateHandle((canvas) => {
     const names = new Set<string | undefined>();

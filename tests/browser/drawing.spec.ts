@@ -217,3 +217,31 @@ test("a note is written, moved, exported and deleted", async ({ editor, open, pa
   await page.keyboard.press("Delete");
   expect((await editor.saved()).layout).toEqual(layout);
 });
+
+test("a right click offers what suits a node or the background, also to the keyboard", async ({
+  editor,
+  open,
+  page,
+}) => {
+  await open({ sales: read("sales", "id") });
+  const menu = page.getByRole("menu");
+  await editor.card("sales").click({ button: "right" });
+  await menu.getByRole("menuitem", { name: "Duplicate" }).click();
+  await expect(editor.cards).toHaveCount(2);
+  await expect(menu).toBeHidden();
+
+  await editor.card("sales").click();
+  await page.keyboard.press("Shift+F10");
+  await expect(menu.getByRole("menuitem", { name: "Edit" })).toBeFocused();
+  await page.keyboard.press("ArrowUp");
+  await expect(menu.getByRole("menuitem", { name: "Delete" })).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(editor.card("sales")).toHaveCount(0);
+
+  await editor.canvas.click({ button: "right", position: { x: 20, y: 20 } });
+  await expect(menu.getByRole("menuitem").first()).toHaveText(/Add a node/);
+  await expect(menu.getByRole("menuitem", { name: "Delete" })).toHaveCount(0);
+  await page.keyboard.press("Escape");
+  await expect(menu).toBeHidden();
+  await expect(editor.cards).toHaveCount(1);
+});

@@ -1,8 +1,11 @@
 import { expect, test } from "./support/test.ts";
-import { fragment, read, store } from "./support/workflows.ts";
+import { fragment } from "./support/workflows.ts";
 
 const LATER = "**/split_later.wasm";
-const nodes = { sales: read("sales", "id"), save: store("sales") };
+const nodes = {
+  sales: { kind: "read", location: "/sales", columns: [{ name: "id", type: "int" }] },
+  save: { kind: "store", inputs: ["sales"], location: "/copy" },
+};
 
 test.slow();
 
@@ -18,17 +21,17 @@ test("the first edit needs only the first file, and what is asked of the second 
   await page.route(LATER, (route) => held.then(() => route.continue()));
   await page.goto(site.url + fragment({ drover: 1, nodes }), { waitUntil: "commit" });
   await editor.card("save").click({ timeout: 30_000 });
-  await editor.type(editor.field("nodes.save.table"), "early");
-  await expect(editor.script).toContainText("INSERT INTO TABLE early");
+  await editor.type(editor.field("nodes.save.location"), "/early");
+  await expect(editor.script).toContainText("/early");
 
   await editor.button("Pig").click();
-  await expect(page.getByRole("tabpanel", { name: "Pig Latin" })).not.toContainText("early");
+  const pig = page.getByRole("tabpanel", { name: "Pig Latin" });
+  await expect(pig).toHaveText("");
   await editor.button("Add a note").click();
   await expect(editor.canvas.locator(".note")).toHaveCount(0);
   letThrough();
   await expect(editor.canvas.locator(".note")).toHaveCount(1, { timeout: 30_000 });
-  await editor.button("Hive").click();
-  await expect(editor.script).toContainText("INSERT INTO TABLE early");
+  await expect(pig).toContainText("LOAD '/sales'");
 });
 
 test("a second file that does not come is named, and asked for again", async ({ editor, page, site }) => {

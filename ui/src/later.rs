@@ -144,8 +144,9 @@ pub trait Later: Sync {
         code::CodePane().into_any()
     }
 
-    fn dialogs(&self) -> AnyView {
-        dialogs::Dialogs().into_any()
+    /// What opens over the page.
+    fn overlays(&self) -> AnyView {
+        (canvas::Menu(), dialogs::Dialogs()).into_any()
     }
 
     fn rows_panel(&self) -> AnyView {

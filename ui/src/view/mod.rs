@@ -64,7 +64,7 @@ pub fn App() -> impl IntoView {
             {worded(|| view! { <inspector::Inspector /> }.into_any())}
         </main>
         <Notices />
-        {later::view(|it| it.dialogs())}
+        {later::view(|it| it.overlays())}
     }
 }
 

@@ -86,7 +86,7 @@ pub fn ScriptPanel() -> impl IntoView {
             on:click=move |event| _ = select_node(event)
             on:scroll=move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top() as usize)
         >
-            {move || (count.get() == 0).then(hint)}
+            {move || (count.get() == 0 && later::get().is_some()).then(hint)}
             <div
                 class="lines"
                 style:line-height=pixels(1)

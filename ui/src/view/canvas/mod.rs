@@ -4,6 +4,7 @@ mod card;
 mod controls;
 mod extras;
 mod gesture;
+mod menu;
 mod minimap;
 mod wire;
 
@@ -21,6 +22,7 @@ use card::NodeCard;
 pub use controls::export;
 pub use extras::{Groups, Notes};
 pub use gesture::Gestures;
+pub use menu::Menu;
 pub use minimap::Minimap;
 pub use wire::describe;
 use wire::{LooseWire, Wires};

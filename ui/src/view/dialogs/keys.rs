@@ -13,6 +13,7 @@ const KEYS: &[(&str, &[(&str, &str)])] = &[
             ("Find", "`/` or `Ctrl+K`"),
             ("Go to the next", "`Tab` or `Ctrl+Arrow`"),
             ("Select more", "`Shift+Arrow`"),
+            ("Open the menu", "`Shift+F10`"),
             ("Select all", "`Ctrl+A`"),
             ("Select a wire into it", "`W`"),
             ("Move", "`Arrow`"),
