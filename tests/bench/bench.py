@@ -7,8 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import importing
 import editor
+import importing
 import java
 import preview
 import workflows

@@ -196,6 +196,7 @@ fn fetch() -> Result<&'static dyn Later, SplitLoaderError> {
 }
 
 type Action = Box<dyn FnOnce(&dyn Later)>;
+type Maker = Box<dyn Fn(&dyn Later) -> AnyView + Send>;
 
 thread_local! {
     static LOADED: ArcRwSignal<Option<&'static dyn Later>> = ArcRwSignal::new(None);
@@ -236,7 +237,7 @@ pub fn call(action: impl FnOnce(&dyn Later) + 'static) {
 
 /// Nothing shows until the code has come.
 pub fn view(make: impl Fn(&dyn Later) -> AnyView + Send + 'static) -> AnyView {
-    fn boxed(make: Box<dyn Fn(&dyn Later) -> AnyView + Send>) -> AnyView {
+    fn boxed(make: Maker) -> AnyView {
         (move || get().map(|later| untrack(|| make(later)))).into_any()
     }
     boxed(Box::new(make))

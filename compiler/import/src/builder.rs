@@ -121,10 +121,6 @@ impl<'a> Builder<'a> {
         self.nodes.insert(name.clone(), node);
     }
 
-    pub fn node_mut(&mut self, name: &str) -> Option<&mut Value> {
-        self.nodes.get_mut(name)
-    }
-
     /// Makes the node `name` wait for the node `earlier`.
     pub fn after(&mut self, name: &str, earlier: &str) {
         self.nodes.get_mut(name).into_iter().for_each(|node| follow(node, earlier));

@@ -38,7 +38,11 @@ impl<'a> Shelf<'a> {
         let mut needed = Vec::from_iter(named.filter_map(|table| nearest(self.by_table.get(&table)?)));
         let (mut pending, mut seen) = (imports(script.text), HashSet::default());
         while let Some(path) = pending.pop() {
-            if let Some(index) = self.by_name.get(last_segment(path)).and_then(nearest).filter(|it| seen.insert(*it)) {
+            // Where a parameter is part of the name, the import picks among those that begin alike.
+            let start = last_segment(path).split_once('$').map(|(start, _)| start);
+            let alike = start.iter().flat_map(|start| self.by_name.iter().filter(move |it| it.0.starts_with(start)));
+            let named = alike.map(|(_, files)| files).chain(self.by_name.get(last_segment(path)));
+            for index in named.filter_map(nearest).filter(|it| seen.insert(*it)) {
                 needed.push(index);
                 pending.extend(imports(self.files[index].text));
             }

@@ -33,7 +33,9 @@ pub use windows::Windows;
 use crate::components::Component;
 use crate::diagnostic::{Edit, Problem, nearest};
 use crate::plan::usage::Usage;
-use crate::plan::{Engine, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, OperatorId, Origin, Plan, Schema, pruning};
+use crate::plan::{
+    Engine, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, OperatorId, Origin, Plan, Schema, pruning,
+};
 use crate::spec::{self, Shape};
 use crate::{Diagnostic, Document, Options, components, limits};
 use graph::Graph;

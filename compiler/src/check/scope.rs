@@ -86,7 +86,8 @@ impl Binder<'_> {
         let mut matches = sides.clone().filter(|&side| side < scope.visible).filter_map(found);
         let output = scope.output(name).filter(|_| !is_qualified && !self.is_in_aggregate);
         let is_left_to_hive = !is_qualified && self.joins_undeclared_tables();
-        let (first, second) = if is_left_to_hive { (matches.last(), None) } else { (matches.next(), matches.next()) };
+        let (first, second) =
+            if is_left_to_hive { (matches.next_back(), None) } else { (matches.next(), matches.next()) };
         match (first, second, output) {
             (first, _, Some(output)) if first.is_none() || scope.outputs.is_some_and(|(.., wins)| wins) => {
                 let outputs = scope.outputs.into_iter().filter_map(|(schema, ..)| schema.get(schema.find(name)?));

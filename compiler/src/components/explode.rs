@@ -50,8 +50,16 @@ fn lower(node: &mut Node) -> Relation {
         None => columns.rest = Rest::Lost,
     }
     let Columns { list, rest, .. } = columns.finish(node);
+    let is_whole = expr.data_type == Type::Unknown && !node.field("names").is_set();
     let explode = Op::Explode { expr, outer: node.field("outer").value.is_true(), position: position.is_set() };
-    Relation { rest, ..node.push(explode, &[input.operator], list.into_iter().collect()) }
+    let rows = Relation { rest, ..node.push(explode, &[input.operator], list.into_iter().collect()) };
+    if !is_whole || !node.is_sound() {
+        return rows;
+    }
+    // Beside fields that it may not know, Pig knows the type of none.
+    let columns = rows.columns().iter().map(|column| crate::Column { data_type: Type::Unknown, ..column.clone() });
+    let exprs = (0..rows.width).map(|index| Expr::column(index, &Type::Unknown));
+    node.project(&rows, columns.collect(), exprs.collect())
 }
 
 /// A call of `explode` is its argument, where that gives the same columns.
@@ -87,6 +95,7 @@ fn item_columns(node: &mut Node, place: Place, expr: &Expr) -> Option<Vec<(EcoSt
     }
     match &expr.data_type {
         Type::Unknown if is_pig && names.is_set() => Some(vec![("item".into(), Type::Unknown); names.items().len()]),
+        Type::Unknown if is_pig => Some(vec![("item".into(), Type::record([]))]),
         _ if !node.require_known_type(place, expr) => None,
         Type::Array(item) if item.is(Family::STRUCT) => Some(expr.data_type.item_fields().to_vec()),
         Type::Array(item) => Some(vec![("item".into(), (**item).clone())]),

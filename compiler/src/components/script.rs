@@ -86,7 +86,7 @@ fn filled(node: &mut Node, field: Place, raw: &str, start: usize, is_quoted: boo
             true => !value.contains(|c: char| "'\"`\\$".contains(c) || c.is_control() && c != '\t'),
             false => {
                 let makes_comment = ["-", &value].concat()[usize::from(!text.ends_with('-'))..].contains("--");
-                !makes_comment && value.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c))
+                !makes_comment && value.chars().all(|c| c.is_alphanumeric() || "_-./:".contains(c))
             }
         };
         if !is_safe && !node.is_open(&value) {

@@ -8,7 +8,13 @@ use crate::syntax::is_plain_word;
 
 const FUNCTION: Shape = Shape::Record(&[
     Field::new("name", "Name", Shape::Text, "What expressions call it.").required(),
-    Field::new("class", "Class", Shape::Text, "Its Java class. For Pig, with any arguments of its constructor: `org.example.Rate('euro')`.").required(),
+    Field::new(
+        "class",
+        "Class",
+        Shape::Text,
+        "Its Java class. For Pig, with any arguments of its constructor: `org.example.Rate('euro')`.",
+    )
+    .required(),
     Field::new("arguments", "Arguments", Shape::List(&Shape::Type), "Their types. By default it takes any.").advanced(),
     Field::new("returns", "Returns", Shape::Type, "The type of its result."),
 ]);

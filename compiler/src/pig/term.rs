@@ -46,7 +46,8 @@ impl Term {
 
     pub fn null(data_type: &Type) -> Self {
         // Only a bare null takes the type of the value beside it.
-        let cast = if *data_type == Type::Unknown { "".into() } else { eco_format!("({})", latin::type_name(data_type)) };
+        let cast =
+            if *data_type == Type::Unknown { "".into() } else { eco_format!("({})", latin::type_name(data_type)) };
         Self { may_be_null: true, ..Self::literal(cast + "null") }
     }
 

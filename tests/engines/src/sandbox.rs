@@ -119,7 +119,7 @@ fn follow(job: &Job) -> Run {
 /// Runs plain HiveQL in one session, whatever fails, and gives each statement's rows or error.
 pub fn attempt(statements: &[impl AsRef<str>]) -> Vec<Result<Rows, String>> {
     let step = |text: &str| {
-        let purpose = if ["SELECT", "SHOW", "EXPLAIN"].iter().any(|verb| text.starts_with(verb)) {
+        let purpose = if ["SELECT", "WITH", "SHOW", "EXPLAIN"].iter().any(|verb| text.starts_with(verb)) {
             Purpose::Rows
         } else {
             Purpose::Work

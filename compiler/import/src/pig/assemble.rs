@@ -130,6 +130,7 @@ impl<'a, 'b> Assembly<'a, 'b> {
         let (script, lowering, mut origins) = (self.script, self.lowering, HashMap::default());
         let mut notes = self.notes(builder);
         declare(script, &lowering.parameter_types, builder);
+        lowering.required_parameters.iter().for_each(|name| builder.parameter(name, "string", None));
         if lowering.has_relative_paths && !script.parameters.open.contains_key(Options::WORKING_FOLDER) {
             builder.parameter(Options::WORKING_FOLDER, "string", None);
             builder.remark(0, Finding::relative_paths(Options::WORKING_FOLDER));
@@ -182,11 +183,12 @@ impl<'a, 'b> Assembly<'a, 'b> {
         let statements = || kept.iter().map(|index| &self.script.statements[*index]);
         let wanted = statements().rev().find_map(|statement| match statement.steps.last() {
             Some(Step::Store { input, .. } | Step::Dump(input) | Step::Shell(input, _)) => Some(input),
-            _ => statement.defines.last(),
+            _ => statement.defines.first(),
         });
         let has_folder = self.lowering.has_relative_paths;
         let start = if has_folder { format!("cd ${{{}}};\n", Options::WORKING_FOLDER) } else { String::new() };
-        let node = record([("kind", text("script")), ("engine", text("pig")), ("text", text(start + &written(statements())))]);
+        let node =
+            record([("kind", text("script")), ("engine", text("pig")), ("text", text(start + &written(statements())))]);
         let name = builder.add(&format!("run_{}", wanted.map_or("script", |name| name)), node);
         let mut has_reason = false;
         for (&index, statement) in kept.iter().zip(statements()) {

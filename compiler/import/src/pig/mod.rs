@@ -1,5 +1,5 @@
-//! Pig Latin. `script` reads it, `lower` drafts nodes for its statements, and `assemble` makes the workflow of those that
-//! are needed, with `script` nodes for the rest.
+//! Pig Latin. `script` reads it, `lower` drafts nodes for its statements, and `assemble` makes the workflow of those
+//! that are needed, with `script` nodes for the rest.
 
 mod assemble;
 mod lower;

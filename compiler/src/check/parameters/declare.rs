@@ -106,7 +106,8 @@ impl Declarer<'_> {
         if !is_plain_word(&name.as_str().replace(['.', '-'], "_")) {
             self.report.add(place, Problem::bad_parameter_name(name));
         }
-        let data_type = (!place.get("type").is("expression")).then(|| self.report.parse_type(place.get("type"), Engine::Hive));
+        let data_type =
+            (!place.get("type").is("expression")).then(|| self.report.parse_type(place.get("type"), Engine::Hive));
         if let Some(complex) = data_type.as_ref().filter(|it| it.is(Family::COMPLEX)) {
             self.report.add(place.get("type"), Problem::complex_not_allowed("A parameter", complex));
         }

@@ -178,7 +178,7 @@ impl Row<'_, '_> {
             return self.refuse(format_args!("`{}`", function.name()), NO_COUNTERPART);
         };
         let passes_on = matches!(function.name(), "if" | "coalesce" | "array" | "struct" | "named_struct");
-        if !latin::can_hold(&call.data_type) && !(passes_on && latin::can_carry(&call.data_type)) {
+        if !(latin::can_hold(&call.data_type) || passes_on && latin::can_carry(&call.data_type)) {
             return self.refuse_type(&call.data_type);
         }
         let operands = call.operands.iter();

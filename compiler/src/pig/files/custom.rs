@@ -28,7 +28,8 @@ impl Builder<'_> {
             own if own.is(Family::DECIMAL | Family::MOMENT | Family::TEXT) => &Type::String,
             own => own,
         };
-        let field = |column: usize| eco_format!("{}:{}", latin::field(schema, column), latin::declaration(loaded_as(column)));
+        let field =
+            |column: usize| eco_format!("{}:{}", latin::field(schema, column), latin::declaration(loaded_as(column)));
         let fields = match custom.pig_fields {
             PigFields::Position => format!(" AS ({})", joined((0..storage.width()).map(field), ", ")),
             _ => String::new(),

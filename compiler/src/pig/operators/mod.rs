@@ -151,8 +151,18 @@ impl<'a> Builder<'a> {
         let kept = row.builder.usage.columns(id).take_while(|&column| column < width);
         let mut items: Vec<String> =
             kept.map(|column| format!("{} AS {}", input.columns[column], relation.columns[column])).collect();
-        items.push(format!("FLATTEN({}) AS ({})", bag.text, joined(names, ", ")));
         row.settle();
+        if is_unknown && schema.last().is_some_and(|item| item.data_type.is(Family::STRUCT)) {
+            // Pig may know no name in the row, so all go by position.
+            let last = Term::literal(format!("TOTUPLE(${} ..)", items.len()));
+            let values = (0..items.len()).map(|position| Term::name(format!("${position}"))).chain([last]);
+            let kept = row.builder.usage.columns(id).take_while(|&column| column < width);
+            let fields = Vec::from_iter(values.zip(kept.map(|column| relation.columns[column].clone()).chain(names)));
+            items.push(format!("FLATTEN({})", bag.text));
+            row.generate("flat", &[""; 0], &items);
+            return Relation { alias: row.select("", fields), fields: Default::default(), ..relation };
+        }
+        items.push(format!("FLATTEN({}) AS ({})", bag.text, joined(names, ", ")));
         relation.alias = row.generate(if position { "numbered" } else { "" }, &[""; 0], &items);
         relation.fields = Default::default();
         if !position {

@@ -180,6 +180,34 @@ impl Query {
     }
 }
 
+/// A bag of these items, with the field names and types of `shape` or else of the first.
+pub fn array_of(items: &[Field], shape: Option<&Ty>) -> Lowered<Term> {
+    let row = |item: &Field| if item.term.is_apart() { item.term.parts() } else { vec![item.clone()] };
+    let rows = Vec::from_iter(items.iter().map(row));
+    let own = rows.first().map(|first| Ty::bag(in_columns(first), first.len() == 1));
+    let Some(Ty::Bag(bag)) = shape.or(own.as_ref()).filter(|_| own.is_some()) else { return no_component("{}") };
+    let item = |row: Vec<Field>| {
+        let is_flat = row.iter().chain(bag.fields.iter()).all(|field| !field.term.ty.is_complex());
+        if row.len() != bag.fields.len() || !is_flat || leaves(&row).iter().any(|it| it.term.ty.is(&Ty::Unknown)) {
+            return no_component("{…}");
+        }
+        let mut arguments = Vec::new();
+        for (value, field) in row.into_iter().zip(bag.fields.iter()) {
+            // Pig does not widen the fields of a bag.
+            let is_text = |ty: &Ty| matches!(ty, Ty::Text | Ty::Bytes);
+            let (from, to) = (&value.term.ty, &field.term.ty);
+            if !(from.is(to) || from.is(&Ty::Null) || is_text(from) && is_text(to)) {
+                return Err(mismatch(from, to));
+            }
+            arguments.extend((!bag.is_plain).then(|| Term::text(field.term.column_name())));
+            arguments.push(if from.is(&Ty::Null) { value.term.cast(to) } else { value.term });
+        }
+        Ok(if bag.is_plain { arguments.remove(0) } else { Term::call("named_struct", &arguments, Ty::Null) })
+    };
+    let items = rows.into_iter().map(item).collect::<Lowered<Vec<_>>>()?;
+    Ok(Term::call("array", &items, Ty::Bag(bag.clone()).loosened()).never_null())
+}
+
 fn sql_of(fields: &[Field]) -> Vec<&EcoString> {
     leaves(fields).into_iter().map(|field| &field.term.sql).collect()
 }

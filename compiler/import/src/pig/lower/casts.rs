@@ -61,9 +61,13 @@ impl Lowering<'_, '_> {
             _ if from.is(to) && (!to.is_complex() || !term.is_apart() && from.hive() == to.hive()) => term,
             (Ty::Bytes, Ty::Text) => term.typed(Ty::Text),
             (Ty::Bytes | Ty::Moment, _) if to.is_complex() || from.is(&Ty::Moment) => self.for_pig(term)?.cast(to),
-            (Ty::Text, Ty::Int) => term.cast(&Ty::Double).cast(to).nullable(),
-            (Ty::Text, Ty::Long) => {
-                Term::call("coalesce", &[term.cast(to), term.cast(&Ty::Double).cast(to)], Ty::Long).nullable()
+            // Pig goes through a double, and gives null only for one that is too large.
+            (Ty::Text, Ty::Int | Ty::Long) => {
+                let template = match to {
+                    Ty::Int => "if(#1 > 2147483648D, NULL, CAST(#1 AS int))",
+                    _ => "if(#1 > 9.223372036854775807E18, NULL, coalesce(CAST(#0 AS bigint), CAST(#1 AS bigint)))",
+                };
+                Term::fill(template, &[&term, &term.cast(&Ty::Double)], to.clone()).nullable()
             }
             (Ty::Text | Ty::Bytes, _) => parsed(&term, to).ok_or_else(|| mismatch(&from, to))?,
             (Ty::Boolean, Ty::Text) => Term::call("lower", &[term.cast(to)], Ty::Text),
@@ -79,9 +83,8 @@ impl Lowering<'_, '_> {
     pub(super) fn declare(&mut self, term: Term, declared: &Type) -> Lowered<Term> {
         Ok(match (&term.ty, declared) {
             (_, Type::Bytes) => term,
-            (Ty::Tuple(_) | Ty::Bag(_) | Ty::Unknown, Type::Tuple(fields) | Type::Bag(fields)) if fields.is_empty() => {
-                term
-            }
+            (Ty::Unknown, Type::Tuple(_) | Type::Bag(_) | Type::Map(_)) if declared_type(declared).is_err() => term,
+            (Ty::Tuple(_) | Ty::Bag(_), Type::Tuple(fields) | Type::Bag(fields)) if fields.is_empty() => term,
             (Ty::Tuple(_), Type::Tuple(schema)) if !term.is_nullable => {
                 Term::tuple(self.declare_all(term.parts(), schema)?)
             }

@@ -4,12 +4,12 @@ use drover_compiler::quote_name;
 use ecow::{EcoString, eco_format};
 use foldhash::HashMap;
 
-use super::bags::Query;
+use super::bags::{Query, array_of};
 use super::casts::{declared_type, mismatch, number};
-use super::term::{Field, Rank, Row, Term, Ty, in_columns, joined, leaves, verbatim};
-use super::{Lowered, Lowering, Relation, no_component};
+use super::term::{Field, Rank, Row, Term, Ty, UNWRITABLE, joined, verbatim};
+use super::{Lowered, Lowering, Relation, Use, no_component};
 use crate::limits;
-use crate::pig::script::ast::{Expr, Name, Type};
+use crate::pig::script::ast::{Expr, Name};
 use crate::pig::script::parameters::number_type;
 use crate::pig::script::split::is_word;
 use crate::report::Finding;
@@ -77,8 +77,8 @@ impl Lowering<'_, '_> {
             Expr::Call(name, arguments) => self.call(name, arguments, scope)?,
             Expr::Cast(to, value) => {
                 let field = self.field_beside(value, declared_type(to).ok().as_ref(), scope)?;
-                if matches!((to, &field.term.ty), (Type::Bag(it) | Type::Tuple(it), Ty::Unknown) if it.is_empty()) {
-                    return no_component("tuple()");
+                if field.term.ty.is(&Ty::Unknown) {
+                    declared_type(to)?;
                 }
                 field.with(self.declare(field.term.clone(), to)?)
             }
@@ -93,7 +93,7 @@ impl Lowering<'_, '_> {
             _ => Field::unnamed("", self.operator(expr, scope)?),
         };
         let cost = field.term.sql.len() + field.term.ty.weight();
-        self.spend(cost)?;
+        self.spend(64 + cost)?;
         if cost > limits::TERM_BYTES { Err(Finding::too_intricate().into()) } else { Ok(field) }
     }
 
@@ -152,13 +152,15 @@ impl Lowering<'_, '_> {
     pub(super) fn pick(&mut self, expr: &Expr, fields: &[Field]) -> Lowered<Field> {
         let first_row = fields.iter().position(|field| matches!(field.term.ty, Ty::Row(_)));
         match (expr, first_row) {
-            (Expr::Position(index), Some(0)) if fields.len() == 1 => self.field_of_row(&fields[0], Err(*index)),
+            (Expr::Position(index), Some(first)) if *index >= first && first + 1 == fields.len() => {
+                self.field_of_row(&fields[first], Err(index - first))
+            }
             (Expr::Position(index), Some(first)) if *index >= first => Err(Finding::fields_unknown().into()),
             (Expr::Name(name), Some(_)) if find(fields, name)?.is_none() => {
                 let own = name.rsplit("::").next().unwrap_or(name);
                 let wanted = format!("{}{ALL_FIELDS}", &name[..name.len() - own.len()]);
                 let mut rows = fields.iter().filter(|field| is_named(field, &wanted));
-                let row = rows.next().ok_or_else(|| Finding::no_such_field(name))?;
+                let row = rows.next().ok_or_else(Finding::fields_unknown)?;
                 self.field_of_row(row, Ok(own))
             }
             _ => Ok(fields[position(expr, fields)?].clone()),
@@ -167,7 +169,8 @@ impl Lowering<'_, '_> {
 
     fn field_of_row(&mut self, field: &Field, name_or_position: Result<&str, usize>) -> Lowered<Field> {
         let Ty::Row(Row { load, separator }) = field.term.ty else { return Err(Finding::fields_unknown().into()) };
-        let used = self.lessons.uses.entry(load).or_default();
+        let unrecorded = &mut Use::default();
+        let used = load.map_or(unrecorded, |load| self.lessons.uses.entry(load).or_default());
         let member = |name: &str| Term::new(eco_format!("{}.{}", field.term.sql, quote_name(name)), Ty::Unknown);
         let index = match name_or_position {
             Err(index) => index,
@@ -268,7 +271,10 @@ impl Lowering<'_, '_> {
             Expr::Null => Term::null(),
             Expr::Boolean(truth) => Term::literal(truth.to_string(), Ty::Boolean),
             Expr::Number(spelling) => number(spelling)?,
-            Expr::Text(text) => Term::text(text),
+            Expr::Text(text) => {
+                self.written_characters.extend(text.chars().filter(|c| !c.is_alphanumeric()));
+                Term::text(text)
+            }
             Expr::Parameter(_) => self.field_beside(expr, None, scope)?.term,
             Expr::Negate(value) => {
                 let value = self.term(value, scope)?;
@@ -292,6 +298,8 @@ impl Lowering<'_, '_> {
                 Term::test("#0 RLIKE #1", &[&text, &whole])
             }
             Expr::IsNull(value, is_negated) => match self.term(value, scope)? {
+                // Only a group's key is worth the test, and nothing in it needs computing.
+                tuple if tuple.is_apart() && !matches!(**value, Expr::Name(_)) => return no_component("(…) IS NULL"),
                 tuple if tuple.is_apart() => Term::literal(is_negated.to_string(), Ty::Boolean),
                 value => Term::test(if *is_negated { "#0 IS NOT NULL" } else { "#0 IS NULL" }, &[&value]).never_null(),
             },
@@ -323,7 +331,8 @@ impl Lowering<'_, '_> {
                 self.choice(tests, branches, otherwise, scope)?
             }
             Expr::Tuple(parts) => self.tuple(parts, scope)?,
-            Expr::Bag(items) => self.written_bag(items, None, scope)?,
+            Expr::Bag(items) if items.is_empty() => return no_component("{}"),
+            Expr::Bag(items) => self.bag_of(items, scope)?,
             Expr::Map => return no_component("[…#…]"),
             _ => return no_component("*"),
         })
@@ -384,7 +393,7 @@ impl Lowering<'_, '_> {
         {
             for (expr, value) in exprs.zip(&mut values) {
                 if let Expr::Bag(items) = expr {
-                    *value = self.written_bag(items, Some(&shape), scope)?;
+                    *value = array_of(&self.fields(items, scope)?, Some(&shape))?;
                 }
             }
         }
@@ -399,7 +408,7 @@ impl Lowering<'_, '_> {
                 let branch = |(test, value): (&Term, &Term)| {
                     let guard = if test.is_nullable { "WHEN #0 IS NULL THEN NULL " } else { "" };
                     let guard = Term::fill(guard, &[test], Ty::Null).sql;
-                    let repeats = if test.is_nullable && test.is_random() { super::term::UNWRITABLE } else { "" };
+                    let repeats = if test.is_nullable && test.is_random() { UNWRITABLE } else { "" };
                     format!("{guard}{repeats}WHEN {} THEN {}", test.sql, value.sql)
                 };
                 let branches = joined(tests.iter().zip(&values).map(branch), " ");
@@ -407,37 +416,6 @@ impl Lowering<'_, '_> {
             }
         };
         Ok(Term { is_nullable, may_be_empty, ..term })
-    }
-
-    /// `{(a, b), ...}`, with the field names and types of `shape` or else of its first item.
-    pub(super) fn written_bag(&mut self, items: &[Expr], shape: Option<&Ty>, scope: &Scope) -> Lowered<Term> {
-        let mut rows = Vec::new();
-        for item in items {
-            let field = self.field(item, scope)?;
-            rows.push(if field.term.is_apart() { field.term.parts() } else { vec![field] });
-        }
-        let own = rows.first().map(|first| Ty::bag(in_columns(first), first.len() == 1));
-        let Some(Ty::Bag(bag)) = shape.or(own.as_ref()).filter(|_| own.is_some()) else { return no_component("{}") };
-        let mut item = |row: Vec<Field>| {
-            let is_flat = row.iter().chain(bag.fields.iter()).all(|field| !field.term.ty.is_complex());
-            if row.len() != bag.fields.len() || !is_flat || leaves(&row).iter().any(|it| it.term.ty.is(&Ty::Unknown)) {
-                return no_component("{…}");
-            }
-            let mut arguments = Vec::new();
-            for (value, field) in row.into_iter().zip(bag.fields.iter()) {
-                // Pig does not widen the fields of a bag.
-                let is_text = |ty: &Ty| matches!(ty, Ty::Text | Ty::Bytes);
-                let (from, to) = (&value.term.ty, &field.term.ty);
-                if !from.is(to) && !from.is(&Ty::Null) && !(is_text(from) && is_text(to)) {
-                    return Err(mismatch(from, to));
-                }
-                arguments.extend((!bag.is_plain).then(|| Term::text(field.term.column_name())));
-                arguments.push(if from.is(&Ty::Null) { value.term.cast(to) } else { value.term });
-            }
-            Ok(if bag.is_plain { arguments.remove(0) } else { Term::call("named_struct", &arguments, Ty::Null) })
-        };
-        let items = rows.into_iter().map(&mut item).collect::<Lowered<Vec<_>>>()?;
-        Ok(Term::call("array", &items, Ty::Bag(bag.clone()).loosened()).never_null())
     }
 }
 
@@ -457,7 +435,10 @@ fn position(expr: &Expr, fields: &[Field]) -> Lowered<usize> {
         Expr::Position(index) if *index < fields.len() => Ok(*index),
         Expr::Position(index) => Err(Finding::no_such_field(format_args!("${index}")).into()),
         Expr::Name(name) => {
-            let found = find(fields, name)?.ok_or_else(|| Finding::no_such_field(name))?;
+            // A function may give its result a name.
+            let may_be_there = fields.iter().any(|field| field.name.is_empty() && field.term.ty.is(&Ty::Unknown));
+            let missing = || if may_be_there { Finding::fields_unknown() } else { Finding::no_such_field(name) };
+            let found = find(fields, name)?.ok_or_else(missing)?;
             Ok(fields.iter().position(|field| std::ptr::eq(field, found)).unwrap_or_default())
         }
         _ => no_component("."),
@@ -472,7 +453,7 @@ fn seen_from_items(term: &Term, hiding: &[EcoString], qualifier: Option<&str>) -
         Some(qualifier) if term.rank == Rank::Column && !is_hidden(qualifier) => {
             eco_format!("{}.{}", quote_name(qualifier), term.sql)
         }
-        _ => super::term::UNWRITABLE.into(),
+        _ => UNWRITABLE.into(),
     };
     Term { sql, rank: Rank::Atom, ..term.clone() }
 }

@@ -1,16 +1,19 @@
 //! FOREACH: a Select, with an Explode before it for each bag that is flattened.
 
+use drover_compiler::Value;
 use ecow::{EcoString, eco_format};
 use foldhash::HashMap;
 
-use super::expr::Scope;
-use super::term::{Field, Term, Ty, leaves};
+use super::expr::{ALL_FIELDS, Scope};
+use super::term::{Field, Row, Term, Ty, leaves};
 use super::texts::between_delimiters;
 use super::{Lowered, Lowering, Relation, no_component, written};
 use crate::builder::{record, text, texts};
 use crate::pig::script::ast::{Declared, Expr, Item, Name, Nested, Type};
 use crate::report::Finding;
-use drover_compiler::Value;
+
+/// Their columns stay until a FOREACH drops them.
+const MOST_SCALARS: usize = 200;
 
 /// A field of another relation, which Pig takes from its only row.
 pub struct Scalar {
@@ -94,6 +97,13 @@ impl Lowering<'_, '_> {
                 }
                 is_ragged |= item.schema.iter().all(|declared| declared.data_type == Type::Bytes);
                 fields.extend(self.declare_all(parts, &item.schema)?);
+            } else if item.schema.is_empty()
+                && index + 1 == items.len()
+                && bags.is_empty()
+                && matches!(item.expr, Expr::Call(..))
+                && let value @ Term { ty: Ty::Unknown, .. } = self.term(&item.expr, &scope)?
+            {
+                return self.flatten_unnamed(alias, input, fields, value);
             } else {
                 fields.extend(self.flatten(item, &scope, input, &mut bags)?);
             }
@@ -157,6 +167,27 @@ impl Lowering<'_, '_> {
         if item.schema.is_empty() { Ok(placed) } else { self.declare_all(placed, &item.schema) }
     }
 
+    /// The `fields`, and then those that a function gives, which stay together as a row.
+    fn flatten_unnamed(&mut self, alias: &str, input: &Relation, fields: Vec<Field>, value: Term) -> Lowered<Relation> {
+        let mut fields = self.all_for_pig(&fields)?;
+        if fields.iter().any(|field| field.term.is_random()) {
+            return Err(Finding::too_intricate().into());
+        }
+        fields.push(Field::unnamed("result", value));
+        let rows = self.with_scalars(alias, input)?;
+        let rows = self.select(&eco_format!("{alias}_results"), &rows, &fields)?;
+        let mut fields =
+            Vec::from_iter(rows.fields.iter().map(|field| field.with(field.term.loosened().typed(Ty::Unknown))));
+        let Some(result) = fields.pop().filter(|_| rows.names().claim("item") == "item") else {
+            return Err(Finding::flattened_unknown().into());
+        };
+        let record = Term::column("item", Ty::Row(Row { load: None, separator: None })).never_null();
+        fields.push(Field { name: ALL_FIELDS.into(), label: "item".into(), term: record });
+        let (extra, order) = (vec![result.label], rows.order.lost());
+        let rows = self.add(alias, "explode", &[&rows], [("expr", written(&result.term)?)]);
+        Ok(Relation { fields: fields.into(), extra, has_one_row_at_most: false, order, ..rows })
+    }
+
     /// For a call of TOKENIZE, its tokens and the empty parts between them.
     fn tokens(&mut self, expr: &Expr, scope: &Scope) -> Lowered<Option<Term>> {
         let Expr::Call(name, arguments) = expr else { return Ok(None) };
@@ -210,6 +241,9 @@ impl Lowering<'_, '_> {
     /// The input with the scalars that its expressions read. Pig takes null from no row, and fails on two.
     pub(super) fn with_scalars(&mut self, alias: &str, input: &Relation) -> Lowered<Relation> {
         let (mut scalars, mut rows) = (std::mem::take(&mut self.scalars), input.clone());
+        if !scalars.is_empty() && rows.extra.len() > MOST_SCALARS {
+            return Err(Finding::too_intricate().into());
+        }
         scalars.sort_by(|a, b| a.alias.cmp(&b.alias));
         for own in scalars.chunk_by(|a, b| a.alias == b.alias) {
             let (source, name) = (&own[0].rows, &own[0].alias);

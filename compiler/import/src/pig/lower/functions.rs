@@ -4,7 +4,7 @@
 use drover_compiler::functions;
 use ecow::{EcoString, eco_format};
 
-use super::bags::Query;
+use super::bags::{Query, array_of};
 use super::expr::Scope;
 use super::term::{Field, Term, Ty, joined, quoted};
 use super::{Lowered, Lowering, no_component};
@@ -18,8 +18,10 @@ const OF_DOUBLE: &[(&str, &str)] = &[
     ("FLOOR", "CAST(floor(#0) AS double)"),
     ("CEIL", "if(#0 > -1D AND #0 < 0D, #0 * 0D, CAST(ceil(#0) AS double))"),
     ("SQRT", "if(#0 < 0D, CAST('NaN' AS double), sqrt(#0))"),
-    ("LOG", "CASE WHEN #0 < 0D THEN CAST('NaN' AS double) WHEN #0 = 0D THEN CAST('-Infinity' AS double) ELSE ln(#0) END"),
-    ("LOG10", "CASE WHEN #0 < 0D THEN CAST('NaN' AS double) WHEN #0 = 0D THEN CAST('-Infinity' AS double) ELSE log10(#0) END"),
+    ("LOG", "CASE WHEN #0 < 0D THEN CAST('NaN' AS double) \
+             WHEN #0 = 0D THEN CAST('-Infinity' AS double) ELSE ln(#0) END"),
+    ("LOG10", "CASE WHEN #0 < 0D THEN CAST('NaN' AS double) \
+               WHEN #0 = 0D THEN CAST('-Infinity' AS double) ELSE log10(#0) END"),
     ("ASIN", "if(abs(#0) > 1D, CAST('NaN' AS double), asin(#0))"),
     ("ACOS", "if(abs(#0) > 1D, CAST('NaN' AS double), acos(#0))"),
     ("EXP", "exp(#0)"), ("CBRT", "cbrt(#0)"), ("SIN", "sin(#0)"), ("COS", "cos(#0)"), ("TAN", "tan(#0)"),
@@ -75,10 +77,18 @@ impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[Expr], scope: &Scope) -> Lowered<Field> {
         let own = self.built_in(name)?;
         let stem = name.rsplit('.').next().unwrap_or(name).to_lowercase();
-        if let ("TOTUPLE" | "TOBAG", [_, ..]) = (own.as_str(), arguments) {
-            let term =
-                if own == "TOBAG" { self.written_bag(arguments, None, scope) } else { self.tuple(arguments, scope) };
-            return Ok(Field::unnamed(&stem[2..], term?));
+        match (own.as_str(), arguments) {
+            ("TOTUPLE", [_, ..]) => return Ok(Field::unnamed("tuple", self.tuple(arguments, scope)?)),
+            ("TOBAG", [_, ..]) => return Ok(Field::unnamed("bag", self.bag_of(arguments, scope)?)),
+            ("BagToString", [Expr::Call(inner, items), separator @ Expr::Text(_)])
+                if self.built_in(inner)? == "TOBAG" =>
+            {
+                let (items, separator) = (self.fields(items, scope)?, self.term(separator, scope)?);
+                if items.iter().all(|item| item.term.ty.has_plain_text()) {
+                    return Ok(Field::unnamed("joined", self.line(&items, &separator, "null")?));
+                }
+            }
+            _ => {}
         }
         let fields = if arguments.is_empty() { Vec::new() } else { self.fields(arguments, scope)? };
         let terms: Vec<Term> = fields.iter().map(|field| field.term.clone()).collect();
@@ -94,6 +104,13 @@ impl Lowering<'_, '_> {
         let subject =
             fields.first().filter(|it| !it.label.is_empty() && it.label.len() < 30 && !stem.starts_with("count"));
         Ok(Field::unnamed(&subject.map_or(stem.clone(), |it| format!("{stem}_{}", it.label)), term))
+    }
+
+    /// `{(a, b), ...}` or TOBAG. Only Pig has a bag whose items differ in type.
+    pub(super) fn bag_of(&mut self, items: &[Expr], scope: &Scope) -> Lowered<Term> {
+        let items = self.fields(items, scope)?;
+        array_of(&items, None)
+            .or_else(|_| self.user_call(&"TOBAG".into(), items.into_iter().map(|it| it.term).collect()))
     }
 
     fn user_call(&mut self, name: &Name, arguments: Vec<Term>) -> Lowered<Term> {

@@ -74,7 +74,7 @@ impl Lowering<'_, '_> {
         partitioner: Option<&Name>,
     ) -> Lowered<Relation> {
         let (groups, rows): (Vec<Field>, Vec<Relation>) = sides.into_iter().unzip();
-        let rows = rows.into_iter().map(|rows| self.tidy(rows)).collect::<Lowered<Vec<_>>>()?;
+        let mut rows = rows.into_iter().map(|rows| self.tidy(rows)).collect::<Lowered<Vec<_>>>()?;
         let mut keys = self.common_keys(&groups)?;
         let width = keys[0].len();
         // Pig keeps the null keys of different inputs apart. For keys of unknown type, so does a CoGroup.
@@ -107,8 +107,15 @@ impl Lowering<'_, '_> {
             key.with(term.in_column(&columns[index]))
         });
         let mut fields = vec![group];
-        for (keyed, rows) in inputs.iter().zip(&rows) {
-            let column = if inputs.len() == 1 { names.claim(&keyed.input) } else { rows.qualifier().into() };
+        for (keyed, rows) in inputs.iter().zip(&mut rows) {
+            let column = names.claim(if inputs.len() == 1 { &keyed.input } else { rows.qualifier() });
+            // A CoGroup names each bag after its input, so one whose name is taken needs another.
+            let column = if inputs.len() == 1 || column == rows.qualifier() {
+                column
+            } else {
+                *rows = self.add(&eco_format!("{}_rows", keyed.input), "select", &[rows], []);
+                names.claim(rows.qualifier())
+            };
             fields.push(Field::new(
                 &keyed.input,
                 Term::column(&column, Ty::bag(rows.fields.clone(), false)).never_null(),
@@ -154,9 +161,8 @@ impl Lowering<'_, '_> {
         let mut rest = input.fields.to_vec();
         for (is_rollup, exprs) in dimensions {
             let mut own = self.keys(exprs, &input)?;
-            if sets.len() << own.len().min(16) > drover_compiler::limits::GROUPING_SETS && !is_rollup
-                || sets.len() > 256
-            {
+            let own_count = if *is_rollup { own.len() + 1 } else { 1 << own.len().min(16) };
+            if sets.len() * own_count > drover_compiler::limits::GROUPING_SETS {
                 return Err(Finding::too_intricate().into());
             }
             for key in &mut own {

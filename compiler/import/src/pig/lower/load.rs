@@ -61,10 +61,15 @@ impl Lowering<'_, '_> {
 
     /// A path as a node's `location`.
     pub(super) fn location(&mut self, path: &str) -> Value {
-        let mut pieces = path.split(HOLE);
-        let start = match (pieces.next(), pieces.next()) {
-            (Some(""), Some(name)) => self.script.parameters.open.get(name).and_then(Option::as_deref),
-            (start, _) => start,
+        let default = |name: &str| self.script.parameters.open.get(name).and_then(Option::as_deref);
+        let start = match Vec::from_iter(path.split(HOLE))[..] {
+            // No path is empty, so such a default only asks for a value.
+            ["", name, ""] if default(name) == Some("") => {
+                self.required_parameters.insert(name.into());
+                None
+            }
+            ["", name, ..] => default(name).filter(|start| !start.is_empty()),
+            ref pieces => pieces.first().copied(),
         };
         self.has_relative_paths |= start.is_some_and(|start| !start.starts_with('/') && !start.contains(":/"));
         text(template(path))
@@ -117,7 +122,7 @@ impl Lowering<'_, '_> {
             node.push(("format", record(format)));
         } else if schema.is_empty() && !knows_columns {
             let single = separator.as_ref().map(|it| it.parse().or_else(|_| no_component(template(it)))).transpose()?;
-            let row = Term::column("row", Ty::Row(Row { load, separator: single }));
+            let row = Term::column("row", Ty::Row(Row { load: Some(load), separator: single }));
             let label = if is_text { "line" } else { "record" };
             fields.push(Field { name: ALL_FIELDS.into(), label: label.into(), term: row.never_null() });
             node.push((

@@ -27,7 +27,7 @@ use crate::builder::{Builder, record, text, texts};
 use crate::limits;
 use crate::report::Finding;
 use groups::Grouping;
-use term::{Field, Names, Term, Ty, in_columns, leaves};
+use term::{Field, Names, Row, Term, Ty, in_columns, leaves};
 
 /// Why a statement has no components. Without a finding, the reason is an earlier statement's.
 pub struct Refusal(pub Option<Finding>);
@@ -160,6 +160,8 @@ pub struct Lowering<'a, 'b> {
     /// The user's functions that expressions call, by their names there.
     pub functions: BTreeMap<EcoString, Value>,
     pub parameter_types: HashMap<Name, &'static str>,
+    /// Those whose defaults cannot serve.
+    pub required_parameters: HashSet<Name>,
     /// The names of the DEFINEs that a node stands on.
     pub used_definitions: HashSet<Name>,
     pub has_relative_paths: bool,
@@ -176,6 +178,8 @@ pub struct Lowering<'a, 'b> {
     scalars: Vec<foreach::Scalar>,
     /// The columns of the input of this statement.
     columns: Option<Names>,
+    /// Those of the script's strings, which may thus be in a value that is stored.
+    written_characters: HashSet<char>,
     files: store::Files,
     loads: usize,
     /// How much more the statements may make.
@@ -184,13 +188,30 @@ pub struct Lowering<'a, 'b> {
 
 impl<'a, 'b> Lowering<'a, 'b> {
     pub fn of(script: &'a Script, lessons: Lessons, builder: &'a mut Builder<'b>) -> Self {
-        let (drafts, outcomes, settings, jars, functions, parameter_types, used_definitions) = Default::default();
-        let (has_relative_paths, aliases, frames, unread, definitions, function_names, scalars, columns) = Default::default();
-        let (files, loads, room) = (store::Files::default(), 0, limits::WORKFLOW_BYTES);
-        #[rustfmt::skip]
         let mut lowering = Self {
-            script, builder, lessons, drafts, outcomes, settings, jars, functions, parameter_types, used_definitions,
-            has_relative_paths, aliases, frames, unread, definitions, function_names, scalars, columns, files, loads, room,
+            script,
+            builder,
+            lessons,
+            drafts: Vec::new(),
+            outcomes: Vec::new(),
+            settings: BTreeMap::new(),
+            jars: Vec::new(),
+            functions: BTreeMap::new(),
+            parameter_types: HashMap::default(),
+            required_parameters: HashSet::default(),
+            used_definitions: HashSet::default(),
+            has_relative_paths: false,
+            aliases: HashMap::default(),
+            frames: Vec::new(),
+            unread: Vec::new(),
+            definitions: HashMap::default(),
+            function_names: Default::default(),
+            scalars: Vec::new(),
+            columns: None,
+            written_characters: HashSet::default(),
+            files: store::Files::default(),
+            loads: 0,
+            room: limits::WORKFLOW_BYTES,
         };
         script.statements.iter().for_each(|statement| lowering.statement(statement));
         for (statement, draft) in std::mem::take(&mut lowering.unread).into_iter().flatten() {
@@ -378,7 +399,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
     fn use_whole(&mut self, fields: &[Field]) {
         for field in fields {
             match &field.term.ty {
-                Ty::Row(row) => self.lessons.uses.entry(row.load).or_default().is_whole = true,
+                Ty::Row(Row { load: Some(load), .. }) => self.lessons.uses.entry(*load).or_default().is_whole = true,
                 other => self.use_whole(other.fields()),
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use drover_compiler::Value;
 use ecow::eco_format;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::load::{NO_SEPARATOR, custom_format, text_format};
 use super::term::{Field, Row, Term, Ty, leaves};
@@ -21,6 +21,9 @@ pub struct Files {
     /// Those since the last `exec`, and those that it ran.
     batch: Vec<usize>,
     executed: Vec<usize>,
+    /// The paths of the LOADs since the last Store, and of those before it.
+    loading: Vec<String>,
+    loaded: HashSet<String>,
     /// The paths that have just been removed, and the statements that did so.
     removed: HashMap<String, usize>,
 }
@@ -36,6 +39,7 @@ impl Files {
     pub fn before_load(&mut self, path: &str) -> Vec<usize> {
         let path = path.trim_end_matches('/');
         self.removed.remove(path);
+        self.loading.push(path.into());
         let fixed = &path[..path.find(['*', '?', '[', '{']).unwrap_or(path.len())];
         let above = path.match_indices('/').filter_map(|(end, _)| self.stored.get(&path[..end]));
         let within = self.stored.range(fixed.to_string()..).take_while(|(other, _)| other.starts_with(fixed));
@@ -75,6 +79,14 @@ impl Lowering<'_, '_> {
     /// Any command stays as it is written, unless it only clears the way for a STORE.
     pub(super) fn shell(&mut self, word: &str, rest: &str) -> Lowered<()> {
         let words: Vec<&str> = rest.split_whitespace().collect();
+        // Pig reads the files anew for each STORE after a command, and a workflow would go on with the old rows.
+        if words.iter().any(|word| self.files.loaded.contains(word.trim_end_matches('/'))) {
+            self.files.loaded.clear();
+            self.spend(16 * self.aliases.len())?;
+            for binding in self.aliases.values_mut().filter(|it| it.rows.is_ok() || it.grouping.is_some()) {
+                (binding.rows, binding.grouping) = (Err(Some(Finding::files_changed(word))), None);
+            }
+        }
         let is_option = |word: &&str| ["-rm", "-rmr", "-r", "-R", "-f"].contains(word);
         match (word, &words[..]) {
             ("rmf", [path]) => {
@@ -115,7 +127,7 @@ impl Lowering<'_, '_> {
         if let Some((suffix, word)) =
             [(".gz", "gzip"), (".bz2", "bzip2"), (".bz", "bzip2")].iter().find(|it| path.ends_with(it.0))
         {
-            if !format.get("kind").is_null() {
+            if function.class != "PigStorage" {
                 return no_component(format_args!("STORE … '…{suffix}' USING {}", function.class));
             }
             format.set(&["compression".into()], text(word));
@@ -134,6 +146,7 @@ impl Lowering<'_, '_> {
     fn stored_relation(&mut self, alias: &str) -> Lowered<Relation> {
         let rows = self.ordered_relation(alias)?;
         self.use_whole(&rows.fields);
+        self.files.loaded.extend(self.files.loading.drain(..));
         if rows.is_ragged { Err(Finding::ragged_rows().into()) } else { Ok(rows) }
     }
 
@@ -155,7 +168,9 @@ impl Lowering<'_, '_> {
     /// A Store refuses a value that holds the separator or would read back as null, and PigStorage writes it.
     fn as_text(&mut self, fields: &[Field], separator: &str) -> Lowered<(Vec<Field>, Value)> {
         let is_own_line = |ty: &Ty| matches!(ty, Ty::Row(_)) || ty.is_complex() && "(){},".contains(separator);
-        let is_line = fields.iter().any(|field| is_own_line(&field.term.ty));
+        let is_written = separator.chars().any(|c| self.written_characters.contains(&c));
+        let may_hold_it = |ty: &Ty| is_own_line(ty) || is_written && ty.holds(&|part| part.is(&Ty::Text));
+        let is_line = fields.iter().any(|field| may_hold_it(&field.term.ty));
         if let [Field { term: Term { ty: Ty::Row(row), .. }, .. }] = fields
             && row.separator.is_some_and(|own| separator == own.to_string())
         {

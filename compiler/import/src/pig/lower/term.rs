@@ -46,14 +46,14 @@ pub enum Ty {
     Tuple(Rc<[Field]>),
     Bag(Rc<Bag>),
     Map(Rc<Ty>),
-    /// All fields of a LOAD that declares none.
+    /// All fields of a LOAD or a FLATTEN that declares none.
     Row(Row),
 }
 
 #[derive(Clone, Copy)]
 pub struct Row {
-    /// Counts the script's LOADs.
-    pub load: usize,
+    /// Counts the script's LOADs. A flattened call is none.
+    pub load: Option<usize>,
     /// With one it is a line of text, and else the tuple of a loader.
     pub separator: Option<char>,
 }

@@ -2,8 +2,8 @@
 
 use super::bags::Query;
 use super::expr::{Scope, whole};
-use super::term::{Field, Term, Ty, verbatim};
-use super::{Lowered, Lowering};
+use super::term::{Field, Rank, Term, Ty, verbatim};
+use super::{Lowered, Lowering, no_component};
 use crate::pig::script::ast::Expr;
 use crate::pig::script::parameters::HOLE;
 
@@ -81,20 +81,22 @@ impl Lowering<'_, '_> {
             ("INDEXOF", [_] | [_, _])
                 if is_sought(1) && arguments.get(2).is_none_or(|from| from.as_int() == Some(0)) =>
             {
-                Term::fill("instr(#0, #1) - 1", &all, Ty::Int).ranked(super::term::Rank::Sum)
+                Term::fill("instr(#0, #1) - 1", &all, Ty::Int).ranked(Rank::Sum)
             }
             ("INDEXOF", [_, from])
                 if is_sought(1)
                     && let Some(from @ 0..) = from.as_int() =>
             {
                 let arguments = [text, all[1], &Term::int(from + 1)];
-                Term::fill("locate(#1, #0, #2) - 1", &arguments, Ty::Int).ranked(super::term::Rank::Sum)
+                Term::fill("locate(#1, #0, #2) - 1", &arguments, Ty::Int).ranked(Rank::Sum)
             }
             ("LAST_INDEX_OF", [_]) if is_sought(1) => {
                 let template =
                     "if(instr(#0, #1) = 0, -1, length(#0) - length(#1) - instr(reverse(#0), reverse(#1)) + 1)";
                 Term::fill(template, &all, Ty::Int)
             }
+            // A pattern that does not compile fails the job, so it matters for which rows it is computed.
+            ("REGEX_EXTRACT", [_, _]) if written[1].is_none() => return no_component("REGEX_EXTRACT(…, …)"),
             ("REGEX_EXTRACT", [pattern, group]) if is_text(pattern) && group.ty.is(&Ty::Int) => {
                 extracted(text, pattern, group)
             }

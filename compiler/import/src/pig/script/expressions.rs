@@ -8,7 +8,8 @@ use crate::report::Finding;
 
 #[rustfmt::skip]
 const COMPARISONS: [(&str, &str, &str); 6] = [
-    ("==", "eq", "="), ("!=", "neq", "<>"), ("<", "lt", "<"), ("<=", "lte", "<="), (">", "gt", ">"), (">=", "gte", ">="),
+    ("==", "eq", "="), ("!=", "neq", "<>"), ("<", "lt", "<"), ("<=", "lte", "<="), (">", "gt", ">"),
+    (">=", "gte", ">="),
 ];
 
 /// The words that end an expression, and so name no field.

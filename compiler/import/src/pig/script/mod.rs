@@ -11,7 +11,6 @@ mod statements;
 use std::ops::Range;
 use std::rc::Rc;
 
-use ecow::eco_format;
 use foldhash::{HashMap, HashSet};
 
 use crate::limits;
@@ -303,11 +302,15 @@ impl Reader<'_> {
             return Err((at, Finding::macro_misfit(name, called.parameters.len(), called.returned.len())));
         }
         let passed: Vec<String> = values.into_iter().chain(targets.iter().map(Name::to_string)).collect();
-        let hidden: HashSet<&str> =
-            passed.iter().map(String::as_str).filter(|it| called.locals.binary_search(&(*it).into()).is_ok()).collect();
-        let arguments = called.parameters.iter().chain(&called.returned).cloned().zip(passed.clone()).collect();
+        // Pig hides a macro's own aliases from its caller, but for those that bear the name of an argument.
+        let is_assigned = |name: &Name| targets.contains(name) || called.locals.binary_search(name).is_ok();
+        let assigned: Vec<Name> = passed.iter().map(Name::from).filter(is_assigned).collect();
+        if self.calls.is_empty() {
+            statement.defines.clone_from(&assigned);
+        }
+        let arguments = called.parameters.iter().chain(&called.returned).cloned().zip(passed).collect();
 
-        self.calls.push(name.clone());
+        self.calls.push(name);
         statement.steps.push(Step::Enter);
         let source = &*self.sources.files[called.file].text;
         for piece in Splitter::new(source, called.body.clone()) {
@@ -317,28 +320,14 @@ impl Reader<'_> {
                 Form::Latin => Context::Latin,
                 _ => return Err((place, Finding::no_component(first_word(&source[piece.range])))),
             };
-            let raw = renamed(&source[piece.range], &hidden, &name);
-            let filled = self.fill(&raw, place, &arguments, context)?;
+            let filled = self.fill(&source[piece.range], place, &arguments, context)?;
             let steps = self.parse(&filled, context, place)?;
             self.expand(steps, statement)?;
         }
-        statement.steps.push(Step::Leave(targets));
+        statement.steps.push(Step::Leave(assigned));
         self.calls.pop();
         Ok(())
     }
-}
-
-/// A statement of the macro `owner`, whose own aliases must not meet the `hidden` ones of its caller.
-fn renamed(raw: &str, hidden: &HashSet<&str>, owner: &str) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    for token in tokens(raw).iter().filter(|token| token.kind == Kind::Word && !raw[..token.at].ends_with('$')) {
-        let alias = first_word(token.text);
-        if hidden.contains(alias) && !raw[..token.at].ends_with("${") {
-            text.extend([&raw[copied..token.at], &eco_format!("{owner}_{alias}")]);
-            copied = token.at + alias.len();
-        }
-    }
-    text + &raw[copied..]
 }
 
 impl Step {

@@ -120,8 +120,8 @@ impl Parameters {
         Some(resolved)
     }
 
-    /// Fills in `raw`, which begins at the byte `start`. A macro's `arguments` come first. It is `None` once the text is
-    /// longer than `room`.
+    /// Fills in `raw`, which begins at the byte `start`. A macro's `arguments` come first. It is `None` once the text
+    /// is longer than `room`.
     pub fn fill(
         &mut self,
         raw: &str,

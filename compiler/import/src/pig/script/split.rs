@@ -35,6 +35,8 @@ pub struct Splitter<'a> {
     at: usize,
     /// The comments that no statement has taken.
     pub comments: Vec<&'a str>,
+    /// The quotes that are known to have no end.
+    unclosed: String,
 }
 
 pub fn is_word(c: char) -> bool {
@@ -70,7 +72,7 @@ fn line(text: &str) -> &str {
 
 impl<'a> Splitter<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
-        Self { text: &text[..range.end], at: range.start, comments: Vec::new() }
+        Self { text: &text[..range.end], at: range.start, comments: Vec::new(), unclosed: String::new() }
     }
 
     fn rest(&self) -> &'a str {
@@ -94,6 +96,19 @@ impl<'a> Splitter<'a> {
         passed
     }
 
+    /// The length of the quoted text here. Only an argument or a command may go on in the next line, so a forgotten
+    /// quote spoils no later statement.
+    fn quote(&mut self, mark: char) -> Option<usize> {
+        let before = &self.text[..self.at];
+        if self.unclosed.contains(mark) || before.ends_with('\\') {
+            return None;
+        }
+        let length = quoted(self.rest());
+        self.unclosed.extend(length.is_none().then_some(mark));
+        let may_go_on = mark == '`' || before.trim_end().ends_with(['(', ',']);
+        length.filter(|length| may_go_on || !self.rest()[..*length].contains('\n'))
+    }
+
     /// Up to a semicolon, a comment or the end of the line. A path may hold `/*`, and a shell's option `--`.
     fn command(&mut self, takes_options: bool) {
         while let Some(c) = self.rest().chars().next().filter(|c| !matches!(c, '\n' | ';')) {
@@ -102,7 +117,7 @@ impl<'a> Splitter<'a> {
             if follows_gap && is_comment && !takes_options {
                 return;
             }
-            let quote = matches!(c, '\'' | '"' | '`').then(|| quoted(self.rest())).flatten();
+            let quote = matches!(c, '\'' | '"' | '`').then(|| self.quote(c)).flatten();
             self.at += quote.unwrap_or(c.len_utf8());
         }
     }
@@ -124,7 +139,7 @@ impl<'a> Splitter<'a> {
             }
             match c {
                 ';' if block.is_none() => break,
-                '\'' | '`' => self.at += quoted(self.rest()).unwrap_or_else(|| line(self.rest()).len()),
+                '\'' | '`' => self.at += self.quote(c).unwrap_or(1),
                 _ => self.at += c.len_utf8(),
             }
             match c {

@@ -1,0 +1,13 @@
+people = LOAD '$in/people.tsv' AS (id:int, name:chararray, age:int, city:chararray, score:double);
+orders = LOAD '$in/orders.csv' USING PigStorage(',') AS (id:int, item:chararray, qty:long, price:float, day:chararray);
+both = COGROUP people BY id, orders BY id;
+result = FOREACH both GENERATE group, COUNT_STAR(people), COUNT_STAR(orders), SUM(orders.qty);
+idle = FOREACH (FILTER both BY IsEmpty(orders)) GENERATE FLATTEN(people);
+buyers = COGROUP people BY id, orders BY id INNER;
+names = FOREACH buyers GENERATE FLATTEN(people.name), FLATTEN(orders.item);
+STORE result INTO '$out/result';
+STORE idle INTO '$out/idle';
+STORE names INTO '$out/names';
+copy = FOREACH people GENERATE *;
+ages = FOREACH (COGROUP people BY age, copy BY id + 33) GENERATE group, COUNT_STAR(people), COUNT_STAR(copy);
+STORE ages INTO '$out/ages';

@@ -1,0 +1,10 @@
+rows = LOAD '$in/orders.csv' USING PigStorage(',');
+result = FOREACH rows GENERATE $1, $2 * 2, $3 - $2, $7;
+all_fields = LOAD '$in/odd.txt' USING PigStorage('|');
+kept = FILTER all_fields BY $1 IS NOT NULL AND $0 > 3;
+others = LOAD '$in/people.tsv';
+joined = JOIN others BY $0, kept BY $0;
+STORE kept INTO '$out/same' USING PigStorage('|');
+STORE result INTO '$out/result';
+STORE kept INTO '$out/kept';
+STORE joined INTO '$out/joined';

@@ -1,0 +1,17 @@
+DEFINE hex InvokeForString('java.lang.Integer.toHexString', 'int');
+DEFINE whole REGEX_EXTRACT('true');
+raw = LOAD '$in/orders.csv' USING PigStorage(',') AS (id, item, qty, price);
+known = FILTER raw BY qty IS NOT NULL;
+result = FOREACH known GENERATE hex((int)qty * 9), SPRINTF('%s!', item), whole(item, 't(.*)', 1), qty / 2, price;
+parts = FOREACH known GENERATE id, FLATTEN(STRSPLITTOBAG(item, 'a')) AS part;
+pieces = FOREACH known GENERATE (int)qty, FLATTEN(STRSPLIT(item, 'e|i', 2));
+halves = FOREACH (FILTER pieces BY $1 IS NOT NULL) GENERATE $2, $0 / 2;
+STORE halves INTO '$out/halves';
+words = FOREACH known GENERATE FLATTEN(STRSPLITTOBAG(item, 'a'));
+STORE words INTO '$out/words';
+mixed = FOREACH known GENERATE TOBAG(item, 1, (qty, 2.5));
+STORE mixed INTO '$out/mixed';
+totals = FOREACH (GROUP known BY id) GENERATE group, SUM(known.qty), AVG(known.price), SIZE(DIFF(known.item, known.item));
+STORE result INTO '$out/result';
+STORE parts INTO '$out/parts';
+STORE totals INTO '$out/totals';

@@ -1,0 +1,11 @@
+people = LOAD '$in/people.tsv' AS (id:int, name:chararray, age:int, city:chararray, score:double);
+orders = LOAD '$in/orders.csv' USING PigStorage(',') AS (id:int, item:chararray, qty:long, price:float, day:chararray);
+a = FOREACH people GENERATE id, name, age;
+b = FOREACH orders GENERATE id, item, qty;
+stacked = UNION a, b;
+result = FOREACH stacked GENERATE name, age * 1000000000;
+named = UNION ONSCHEMA a, b;
+cities = DISTINCT (FOREACH people GENERATE city, age);
+STORE result INTO '$out/result';
+STORE named INTO '$out/named';
+STORE cities INTO '$out/cities';
