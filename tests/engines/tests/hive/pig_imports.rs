@@ -54,6 +54,7 @@ fn scripts_keep_their_meaning() {
 }
 
 /// Writes expressions over the fields of `people.tsv`, where `raw` has no type.
+/// A cast takes a sum, since Pig reads a value in two pairs of brackets as a tuple.
 struct Writer(fastrand::Rng);
 
 impl Writer {
@@ -64,7 +65,7 @@ impl Writer {
     fn whole(&mut self, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.one_of("id age age 0 3 7L (int)raw") };
         match self.0.u8(..6) {
-            0 => format!("(int)({})", self.number(depth)),
+            0 => format!("(int)(0 + {})", self.number(depth)),
             1 => format!("({} % {})", self.whole(depth), self.one_of("2 5 7L")),
             2 => format!("SIZE({})", self.text(depth)),
             _ => format!("({} {} {})", self.whole(depth), self.one_of("+ - * /"), self.whole(depth)),
@@ -89,7 +90,7 @@ impl Writer {
             0 => format!("SUBSTRING({}, {}, {})", self.text(depth), self.one_of("0 1 3 id"), self.one_of("0 2 9 age")),
             1 => format!("CONCAT({}, {})", self.text(depth), self.text(depth)),
             2 => format!("{}({})", self.one_of("UPPER TRIM LTRIM"), self.text(depth)),
-            3 => format!("(chararray)({})", self.whole(depth)),
+            3 => format!("(chararray)(0 + {})", self.whole(depth)),
             _ => format!("({} ? {} : {})", self.condition(depth), self.text(depth), self.text(depth)),
         }
     }
