@@ -37,6 +37,7 @@ pub const FORMAT: Field = Field::new("format", "Format", Shape::Record(&[
     Field::new("outputFormat", "Output format", Shape::Text, "The class that writes them.").advanced(),
     Field::new("pigFunction", "Pig function", Shape::Text, "For `custom` on Pig: a loader or a storer, such as `org.example.Logs('v2')`.").advanced(),
     Field::new("pigFields", "Pig fields", Shape::Choice(&["position", "name", "row"]), "How columns meet the function's fields: in order, by the loader's own names, or all in one column.").advanced(),
+    Field::new("pigAddress", "Pig address", Shape::Text, "In place of a location, for a function that reaches no files, such as `hbase://users`.").advanced(),
 ]), "How the files are laid out.");
 
 /// The fields that only some kinds have.
@@ -45,7 +46,10 @@ const APPLICABLE: [(&[&str], &[&str]); 5] = [
     (&["escape", "itemSeparator", "keySeparator"], &["delimited"]),
     (&["header"], &["delimited", "csv", "custom"]),
     (&["lineSeparator", "encoding", "titleRows"], &["delimited", "csv", "json"]),
-    (&["serde", "serdeProperties", "inputFormat", "outputFormat", "pigFunction", "pigFields"], &["custom"]),
+    (
+        &["serde", "serdeProperties", "inputFormat", "outputFormat", "pigFunction", "pigFields", "pigAddress"],
+        &["custom"],
+    ),
 ];
 const READ_ONLY: [&str; 4] = ["titleRows", "blankRows", "decimalSeparator", "groupSeparator"];
 
@@ -207,7 +211,8 @@ fn custom(node: &mut Node, place: Place) -> Custom {
     let mut choices = [("name", PigFields::Name), ("row", PigFields::Row)].into_iter();
     let pig_fields = choices.find(|(word, _)| place.get("pigFields").is(word)).map(|(_, it)| it);
     let pig_function = pig_function(node, place.get("pigFunction"));
-    Custom { serde, properties, file_formats, pig_function, pig_fields: pig_fields.unwrap_or_default() }
+    let pig_address = node.template(place.get("pigAddress"));
+    Custom { serde, properties, file_formats, pig_function, pig_fields: pig_fields.unwrap_or_default(), pig_address }
 }
 
 /// `class` or `class('text', ...)`.

@@ -37,6 +37,7 @@ use ecow::EcoString;
 pub(crate) use map_reduce_jar::is_own_folder;
 
 pub use pig_storage::pig_value;
+pub use set::SCRIPT_LANGUAGES;
 
 use crate::Value;
 use crate::check::{Node, Place, Relation};

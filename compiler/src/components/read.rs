@@ -68,7 +68,7 @@ fn lower(node: &mut Node) -> Relation {
     columns.declare(node, node.field("partitionKeys"));
     let mut columns = columns.finish(node);
     let mut storage = storage::storage(node, &columns, vec![None; columns.list.len() - width]);
-    if !declared.is_set() && has_location {
+    if !declared.is_set() && (has_location || storage.address().is_some()) {
         node.report().add(declared, Problem::missing_field("columns"));
         columns.rest = Rest::Lost;
     } else if !declared.is_set() {

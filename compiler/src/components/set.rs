@@ -1,3 +1,5 @@
+use ecow::EcoString;
+
 use super::{Component, format};
 use crate::check::{Node, Place, Relation};
 use crate::diagnostic::Problem;
@@ -5,6 +7,8 @@ use crate::functions;
 use crate::plan::{Engine, UserFunction};
 use crate::spec::{Field, Shape};
 use crate::syntax::is_plain_word;
+
+pub const SCRIPT_LANGUAGES: [&str; 5] = ["jython", "streaming_python", "javascript", "jruby", "groovy"];
 
 const FUNCTION: Shape = Shape::Record(&[
     Field::new("name", "Name", Shape::Text, "What expressions call it.").required(),
@@ -17,6 +21,15 @@ const FUNCTION: Shape = Shape::Record(&[
     .required(),
     Field::new("arguments", "Arguments", Shape::List(&Shape::Type), "Their types. By default it takes any.").advanced(),
     Field::new("returns", "Returns", Shape::Type, "The type of its result."),
+    Field::new("file", "File", Shape::Text, "For Pig: the script that defines it. `class` is then its name there.")
+        .advanced(),
+    Field::new(
+        "language",
+        "Language",
+        Shape::Choice(&SCRIPT_LANGUAGES),
+        "Of the file, as Pig names it. `jython` by default.",
+    )
+    .advanced(),
 ]);
 
 pub static SET: Component = Component {
@@ -86,12 +99,16 @@ fn setting(node: &mut Node, key: &str, place: Place) {
 }
 
 fn resource(node: &mut Node, place: Place) {
-    let Some(path) = node.template(place) else { return };
-    let (id, path) = (node.id, path.trim());
-    if breaks_script(node, path) || path.contains(char::is_whitespace) {
-        node.report().add(place, Problem::unquotable(path));
+    let (id, path) = (node.id, path(node, place));
+    node.plan().session.resources.extend(path.map(|path| (id, path)));
+}
+
+fn path(node: &mut Node, place: Place) -> Option<EcoString> {
+    let path = EcoString::from(node.template(place)?.trim());
+    if breaks_script(node, &path) || path.contains(char::is_whitespace) {
+        node.report().add(place, Problem::unquotable(&path));
     }
-    node.plan().session.resources.push((id, path.into()));
+    Some(path)
 }
 
 fn function(node: &mut Node, place: Place) {
@@ -110,5 +127,13 @@ fn function(node: &mut Node, place: Place) {
     let has_options = node.plan().engine == Engine::Pig && class.contains('(');
     let called = has_options.then(|| format::pig_function(node, place.get("class"))).flatten();
     let (class, options) = called.unwrap_or_else(|| (class.trim().into(), Vec::new()));
-    node.plan().session.functions.push((id, UserFunction { name: name.into(), class, options, arguments, returns }));
+    let language =
+        SCRIPT_LANGUAGES.into_iter().find(|word| place.get("language").is(word)).unwrap_or(SCRIPT_LANGUAGES[0]);
+    let script = path(node, place.get("file")).map(|path| (path, language));
+    if script.is_none() || node.plan().engine == Engine::Pig {
+        let function = UserFunction { name: name.into(), class, options, script, arguments, returns };
+        node.plan().session.functions.push((id, function));
+    } else if !node.engines().contains(&Engine::Pig) {
+        node.report().add(place.get("file"), Problem::cannot_go_together("file", "Hive"));
+    }
 }

@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::format;
 use crate::check::{Node, Place};
 use crate::diagnostic::{Edit, Problem};
-use crate::plan::{FileKind, Location, Storage, TableName};
+use crate::plan::{Engine, FileKind, Location, Storage, TableName};
 use crate::spec::{Field, Shape};
 use crate::syntax::{is_plain_word, unquote_name};
 use crate::types::Family;
@@ -31,7 +31,15 @@ pub const DROP_AT_END: Field = Field::new(
 /// `columns` ends with the partition keys, one for each of `partitions`.
 pub fn storage(node: &mut Node, columns: &Columns, partitions: Vec<Option<EcoString>>) -> Storage {
     let (table, location) = (node.field("table"), node.field("location"));
-    if !table.is_set() && !location.is_set() {
+    let format = node.field("format");
+    if format.get("pigAddress").is_set() && format.get("kind").is("custom") && node.plan().engine == Engine::Pig {
+        for field in ["table", "location", "partitionKeys", "mode", "singleFile"] {
+            let place = node.field(field);
+            if place.is_set() {
+                node.report().add(place, Problem::cannot_go_together(field, "`pigAddress`"));
+            }
+        }
+    } else if !table.is_set() && !location.is_set() {
         node.report().add(location, Problem::needs_table_or_location());
     }
     let mut flag = |field: &'static str| {

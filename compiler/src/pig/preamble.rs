@@ -1,10 +1,12 @@
 //! What opens a script: the workflow's own settings, jars and functions, then what its statements need.
 
 use drover_protocol::is_upload;
+use ecow::{EcoString, eco_format};
 
 use super::builder::{Builder, Statement};
 use super::latin;
 use crate::diagnostic::Problem;
+use crate::plan::{NodeId, Session, UserFunction};
 use crate::text::joined;
 
 /// Each is declared once, if a statement needs it.
@@ -92,8 +94,21 @@ const DECLARATIONS: [(Need, &str, &str); 28] = [
 ];
 
 /// What the script calls a function that a Set declares. No built-in has such a name.
-pub fn user_function(name: &str) -> ecow::EcoString {
-    latin::stand_in(name, "udf")
+pub fn user_function(session: &Session, function: &UserFunction) -> EcoString {
+    match function.script {
+        Some(_) => eco_format!("{}.{}", namespace(session, function), function.class),
+        None => latin::stand_in(&function.name, "udf"),
+    }
+}
+
+/// A file is registered once, under the name of its first function.
+fn namespace(session: &Session, function: &UserFunction) -> EcoString {
+    let first = session.functions.iter().find(|(_, other)| other.script == function.script);
+    latin::stand_in(first.map_or(&function.name, |(_, first)| &first.name), "file")
+}
+
+fn not_registered(path: &str) -> Problem {
+    Problem::pig_refuses(format_args!("`{path}`"), "it registers only jars, by a plain path")
 }
 
 impl Builder<'_> {
@@ -105,18 +120,20 @@ impl Builder<'_> {
         }
         for (node, path) in &session.resources {
             let is_open = self.plan.unbound.iter().any(|name| path.ends_with(&format!("${{{name}}}")));
-            if !is_open && !path.to_lowercase().ends_with(".jar") || path.contains(latin::breaks_path) {
-                self.report(
-                    *node,
-                    Problem::pig_refuses(format_args!("`{path}`"), "it registers only jars, by a plain path"),
-                );
+            if !is_open && !path.to_lowercase().ends_with(".jar") {
+                self.report(*node, not_registered(path));
             }
-            let upload = is_upload(path).then(|| path.into());
-            statements.push(Statement { upload, ..Statement::of(*node, format!("REGISTER {}", latin::word(path))) });
+            statements.push(self.register(*node, path, ""));
         }
-        for (node, function) in &session.functions {
+        for (index, (node, function)) in session.functions.iter().enumerate() {
             let class = self.constructor(*node, &function.class, &function.options);
-            statements.push(Statement::of(*node, format!("DEFINE {} {class}", user_function(&function.name))));
+            let is_first = session.functions[..index].iter().all(|(_, other)| other.script != function.script);
+            statements.extend(match &function.script {
+                None => Some(Statement::of(*node, format!("DEFINE {} {class}", user_function(session, function)))),
+                Some((path, language)) => is_first.then(|| {
+                    self.register(*node, path, &format!(" USING {language} AS {}", namespace(session, function)))
+                }),
+            });
         }
         let needed =
             DECLARATIONS.into_iter().filter(|(need, ..)| self.needs.has(*need)).map(|(_, text, why)| (text, why));
@@ -125,11 +142,19 @@ impl Builder<'_> {
         statements
     }
 
-    pub fn constructor(&mut self, node: usize, class: &str, arguments: &[ecow::EcoString]) -> String {
+    fn register(&mut self, node: NodeId, path: &str, rest: &str) -> Statement {
+        if path.contains(latin::breaks_path) {
+            self.report(node, not_registered(path));
+        }
+        let upload = is_upload(path).then(|| path.into());
+        Statement { upload, ..Statement::of(node, format!("REGISTER {}{rest}", latin::word(path))) }
+    }
+
+    pub fn constructor(&mut self, node: usize, class: &str, arguments: &[EcoString]) -> String {
         format!("{}({})", self.class_name(node, class), joined(arguments.iter().map(|it| latin::quoted(it)), ", "))
     }
 
-    pub fn class_name(&mut self, node: usize, class: &str) -> ecow::EcoString {
+    pub fn class_name(&mut self, node: usize, class: &str) -> EcoString {
         let is_part = |part: &str| crate::syntax::is_plain_word(part) && part.starts_with(char::is_alphabetic);
         if !class.split(['.', '$']).all(is_part) {
             self.report(node, Problem::pig_refuses(format_args!("the class `{class}`"), "it cannot spell that name"));

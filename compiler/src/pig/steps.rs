@@ -47,6 +47,7 @@ fn rounds(plan: &Plan) -> Vec<usize> {
     let (mut waits, mut ends) = (vec![false; plan.nodes.len()], vec![false; plan.nodes.len()]);
     for operator in plan.operators.iter().skip(1) {
         waits[operator.node] |= matches!(operator.op, Op::Scan(_) | Op::Script(_));
+        waits[operator.node] |= operator.op.target().is_some_and(|target| target.storage.address().is_some());
         ends[operator.node] |= operator.op.target().is_some() || matches!(operator.op, Op::Check { .. });
     }
     let (mut rounds, mut finished) = (vec![0; plan.nodes.len()], vec![0; plan.nodes.len()]);
@@ -101,6 +102,7 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
     let mut turns = HashMap::<Option<String>, usize>::default();
     for round in operators.chunk_by(|&a, &b| round_of(a) == round_of(b)) {
         let (mut tests, mut ends, mut loaded) = (Vec::new(), Vec::new(), foldhash::HashSet::default());
+        let mut addressed = Vec::new();
         for &id in round {
             let operator = &plan.operators[id];
             builder.node = operator.node;
@@ -109,8 +111,11 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
                 builder.push(String::clone(&loads[input]));
             }
             match &operator.op {
-                Op::Output { target: Some(target), .. } if target.storage.is_staging => {
-                    builder.hand_over(id, &target.storage)
+                Op::Output { target: Some(target), .. }
+                    if target.storage.is_staging || target.storage.address().is_some() =>
+                {
+                    addressed.extend(target.storage.address().map(|_| operator.node));
+                    builder.write_directly(id, &target.storage)
                 }
                 Op::Output { target: Some(target), .. } => {
                     let turn = turns
@@ -147,12 +152,12 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
         }
         loads.extend(round.iter().filter(|&&id| is_carried[id]).map(|&id| (id, builder.carry(id))));
         steps.extend(stage(&mut builder, tests, "Compute the rows"));
+        // Rows reach an address while they are computed, so that step publishes. Any after it only say so.
+        let mut computing = if addressed.is_empty() { None } else { steps.pop().map(|step| step.statements) };
+        steps.extend(addressed.into_iter().map(|node| store_step(plan, node, computing.take().unwrap_or_default())));
         for (Staged { publication, path, commands }, target) in ends {
             let (node, name) = (publication.node, &plan.nodes[publication.node].name);
-            steps.push(Step {
-                staged: Some(path),
-                ..Step::new(format!("Store {name}"), Some(node), Role::Publish, statements_of(node, commands))
-            });
+            steps.push(Step { staged: Some(path), ..store_step(plan, node, statements_of(node, commands)) });
             if goal == Goal::Show {
                 builder.node = node;
                 let (columns, statements) = builder.show(&target.storage);
@@ -165,6 +170,11 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
         }
     }
     finish(builder, steps, &publications)
+}
+
+fn store_step(plan: &Plan, node: NodeId, statements: Vec<Statement>) -> Step {
+    let name = &plan.nodes[node].name;
+    Step::new(format!("Store {name}"), Some(node), Role::Publish, statements)
 }
 
 /// The tests of a round's sources, and then all that the builder has gathered.

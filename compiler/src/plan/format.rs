@@ -30,6 +30,8 @@ pub struct Custom {
     /// A class and its arguments.
     pub pig_function: Option<(EcoString, Vec<EcoString>)>,
     pub pig_fields: PigFields,
+    /// What the function takes in place of a path.
+    pub pig_address: Option<EcoString>,
 }
 
 /// How the columns stand to the fields of a Pig function.

@@ -155,6 +155,8 @@ pub struct UserFunction {
     pub class: EcoString,
     /// What Pig gives its constructor.
     pub options: Vec<EcoString>,
+    /// The file that defines `class` for Pig, and its language, if that is not Java.
+    pub script: Option<(EcoString, &'static str)>,
     /// Unless they are declared, it takes any.
     pub arguments: Option<Vec<Type>>,
     pub returns: Type,

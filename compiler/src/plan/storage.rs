@@ -73,6 +73,11 @@ impl Storage {
         self.partitions.contains(&None)
     }
 
+    /// Where a Pig function finds rows that lie in no files.
+    pub fn address(&self) -> Option<&str> {
+        if let super::FileKind::Custom(custom) = &self.format.kind { custom.pig_address.as_deref() } else { None }
+    }
+
     /// The narrowest folder that holds all that is written.
     pub fn folder(&self) -> Option<Location> {
         Some(self.static_partitions().fold(self.location.clone()?, |folder, (key, value)| folder.partition(key, value)))

@@ -62,7 +62,10 @@ impl WarmPig {
         empty(&work)?;
         pig::write_files(&work, script)?;
         let ending = tokio::select! { ending = jvm.run(listener) => ending, _ = stop => Ending::Stopped };
-        if matches!(ending, Ending::Succeeded | Ending::Failed) && jvm.scripts < SCRIPTS_PER_JVM {
+        if matches!(ending, Ending::Succeeded | Ending::Failed)
+            && jvm.scripts < SCRIPTS_PER_JVM
+            && !starts_interpreter(script)
+        {
             *self.idle.lock().await = Some(jvm);
         } else {
             jvm.process.kill().await;
@@ -127,6 +130,12 @@ impl Jvm {
         let (ending, _) = tokio::join!(output, pig::read_lines(&mut self.log, Stream::Log, listener));
         ending.unwrap_or(Ending::Died)
     }
+}
+
+/// Pig has one interpreter of each language, which would give a later script the functions of this one.
+fn starts_interpreter(script: &str) -> bool {
+    let is_word = |statement: &str, word: &str| statement.split_whitespace().any(|it| it.eq_ignore_ascii_case(word));
+    script.split([';', '\n']).any(|statement| is_word(statement, "register") && is_word(statement, "using"))
 }
 
 /// Keeps the folder itself, which a process may be working in.

@@ -37,8 +37,11 @@ pub fn attach(job: &mut Job, uploads: &Uploads, is_site: bool) -> Result<Vec<Lea
             }
             let path = path.to_str().filter(|_| can_name(&path));
             let path = path.ok_or_else(|| format!("the path of the folder for uploads {PLAIN}: see --uploads"))?;
-            let (command, _) = statement.text.rsplit_once(' ').ok_or(format!("no statement ends with `{own}`"))?;
-            statement.text = format!("{command} {}", if is_hive { path.to_owned() } else { for_pig(path) });
+            // `ADD JAR path`, or `REGISTER path` and any language.
+            let mut words = Vec::from_iter(statement.text.split(' ').map(String::from));
+            let word = if is_hive { words[1..].last_mut() } else { words.get_mut(1) };
+            *word.ok_or(format!("no statement ends with `{own}`"))? = if is_hive { path.into() } else { for_pig(path) };
+            statement.text = words.join(" ");
             if is_hive && is_site {
                 statement.on_failure = Some(format!(
                     "Hive cannot see `{own}`, which was uploaded to {path}. Start the gateway with --uploads and a \

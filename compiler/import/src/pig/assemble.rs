@@ -226,9 +226,9 @@ impl<'a, 'b> Assembly<'a, 'b> {
             let owner = match &statement.steps[..] {
                 _ if draft.is_some() => draft.map(Owner::Draft),
                 [Step::Set(..) | Step::Jar(_)] => Some(Owner::Set),
-                [Step::Define(name, _)] if lowering.used_definitions.contains(name) => None,
+                [Step::Define(name, _) | Step::Functions(name, _)] if lowering.used_definitions.contains(name) => None,
                 [] if is_used[index] => None,
-                [] | [Step::Look | Step::Define(..) | Step::Functions(_)] if statement.place.file == 0 => {
+                [] | [Step::Look | Step::Define(..) | Step::Functions(..)] if statement.place.file == 0 => {
                     builder.remark(
                         statement.place,
                         Finding::only_noted(statement.text.lines().next().unwrap_or_default()),
@@ -240,7 +240,7 @@ impl<'a, 'b> Assembly<'a, 'b> {
             };
             match owner {
                 Some(owner) => notes.entry(owner).or_default().append(&mut waiting),
-                None if matches!(statement.steps[..], [] | [Step::Define(..) | Step::Functions(_)]) => {
+                None if matches!(statement.steps[..], [] | [Step::Define(..) | Step::Functions(..)]) => {
                     waiting.drain(..).for_each(|comment| builder.comment(&comment))
                 }
                 None => {}

@@ -135,8 +135,7 @@ catalogue! {
     Kept fields_unknown() "This needs fields that the script does not declare." "Name them with AS where they are loaded or made.";
     Kept flattened_unknown() "The fields that this FLATTEN gives are not declared." "Name them with AS.";
     Kept ragged_rows() "A line may have more or fewer parts than AS names, and Pig would pass them on." "Make the FLATTEN the last item, and give its fields types.";
-    Kept scripted_function(name) "`{name}` is a function in another language." "Only functions in Java can be declared in a Set.";
-    Kept no_files(class) "`{class}` reaches no files." "The statement runs as it is written.";
+    Kept scripted_function(name) "It is not known which file defines `{name}`." "Register each file under a name of its own, in a language that Pig has.";
     Kept names_written(class) "`{class}` writes the names of fields, and a workflow would change some." "Give each field a plain name with AS.";
     Kept rank_of_files() "This RANK numbers rows by their order in the files, which a workflow does not keep." "Rank by a field.";
     Kept order_lost(alias) "Components would lose the order of `{alias}`." "Sort it last.";

@@ -97,12 +97,32 @@ fn what_is_not_sure_to_be_the_same_is_kept_with_its_reason() {
         ("b = RANK people;", "rank-of-files"),
         ("b = FOREACH people { r = RANDOM(); GENERATE r, r; };", "too-intricate"),
         ("b = FOREACH (ORDER people BY id) GENERATE FLATTEN(TOKENIZE(name));", "order-lost"),
-        ("b = UNION people, (LOAD 'hbase://t' USING acme.HBaseStorage('a:b'));", "no-files"),
-        ("REGISTER 'f.py' USING jython AS py; b = FOREACH people GENERATE py.f(id);", "scripted-function"),
+        ("b = UNION people, (LOAD 't' USING acme.HCatLoader());", "no-component"),
+        (
+            "REGISTER f.py USING jython AS py; REGISTER g.py USING jython AS py; b = FILTER people BY py.f(id);",
+            "scripted-function",
+        ),
         ("b = UNION people, (FOREACH people GENERATE id);", "field-counts"),
     ] {
         let it = imported(&format!("{PEOPLE}{statements}\nSTORE b INTO '/out';"));
         assert_eq!(nodes(&it), ["run_b: script"], "{statements}");
         assert_eq!(it.remarks[0].finding.code(), code);
     }
+}
+
+#[test]
+fn services_and_functions_in_python_become_components() {
+    let it = imported(
+        "REGISTER 'lib/text.py' USING jython AS py;
+        users = LOAD 'hbase://users' USING acme.HBaseStorage('a:b,a:c') AS (name:chararray);
+        loud = FOREACH users GENERATE py.toUpper(name) AS name;
+        STORE loud INTO 'mongodb://a,b/shop.users/' USING acme.MongoStorage();",
+    );
+    assert_eq!(nodes(&it), ["loud: select", "settings: set", "store_loud: store", "users: read"]);
+    assert_eq!(at(&it, "nodes.users.format.pigAddress"), "hbase://users");
+    assert_eq!(at(&it, "nodes.store_loud.format.pigAddress"), "mongodb://a,b/shop.users/");
+    assert_eq!(
+        at(&it, "nodes.settings.functions.0"),
+        r#"{"class":"toUpper","file":"lib/text.py","language":"jython","name":"toupper"}"#
+    );
 }

@@ -116,14 +116,15 @@ impl Row<'_, '_> {
     }
 
     fn user_call(&mut self, name: &str, call: &Expr) -> Term {
-        let is_declared = self.builder.plan.session.functions.iter().any(|(_, function)| function.name == name);
-        if !is_declared || !latin::can_carry(&call.data_type) || call.is_distinct() {
+        let session = &self.builder.plan.session;
+        let declared = session.functions.iter().find(|(_, function)| function.name == name);
+        let Some((_, function)) = declared.filter(|_| latin::can_carry(&call.data_type) && !call.is_distinct()) else {
             let why = "it calls only a function of its own that a Set declares, with a type that it has as `returns`";
             self.builder.refused_types.push(Type::Unknown);
             return self.refuse(format_args!("`{name}`"), why);
-        }
+        };
         let arguments: Vec<Term> = call.operands.iter().map(|operand| self.value(operand)).collect();
-        let result = Term::call(&preamble::user_function(name), &arguments);
+        let result = Term::call(&preamble::user_function(session, function), &arguments);
         self.convert(result, &Type::Unknown, &call.data_type)
     }
 }

@@ -41,7 +41,11 @@ impl Builder<'_> {
 
     pub fn read(&mut self, id: OperatorId, source: &Source) -> Relation {
         let storage = &source.storage;
-        let Some(location) = self.location_of(storage) else { return self.relation(id, EcoString::new()) };
+        let location = self.location_of(storage);
+        if let (FileKind::Custom(custom), Some(address)) = (&storage.format.kind, storage.address()) {
+            return self.load_custom(id, storage, address, custom);
+        }
+        let Some(location) = location else { return self.relation(id, EcoString::new()) };
         let filter = self.partition_filters[id].take();
         let glob = self.partition_glob(location, storage, filter.as_ref());
         if let FileKind::Custom(custom) = &storage.format.kind {

@@ -87,9 +87,10 @@ impl<'a> Builder<'a> {
         Some(Staged { publication: whole, path, commands })
     }
 
-    /// Stores rows that a later part of the job reads.
-    pub fn hand_over(&mut self, id: OperatorId, storage: &Storage) {
-        let path = latin::quoted(&joined(&storage.location, ""));
+    /// Stores rows with no hidden folder between: for a later part of the job, or at an address.
+    pub fn write_directly(&mut self, id: OperatorId, storage: &Storage) {
+        self.location_of(storage);
+        let path = latin::quoted(&storage.address().map_or_else(|| joined(&storage.location, ""), Into::into));
         let (mut row, fields, using) = self.fields_to_store(id, storage);
         let rows = row.select("handed", fields);
         self.push(format!("STORE {rows} INTO {path} USING {using}"));

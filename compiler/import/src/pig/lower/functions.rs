@@ -1,7 +1,7 @@
 //! Calls. Pig's own functions become HiveQL where that gives the same value. Any other is declared in the Set, and
 //! runs only on Pig.
 
-use drover_compiler::functions;
+use drover_compiler::{Value, functions};
 use ecow::{EcoString, eco_format};
 
 use super::bags::{Query, array_of};
@@ -10,6 +10,7 @@ use super::term::{Field, Term, Ty, joined, quoted};
 use super::{Lowered, Lowering, no_component};
 use crate::builder::{record, text};
 use crate::pig::script::ast::{Expr, Function, Name};
+use crate::pig::script::parameters::template;
 use crate::report::Finding;
 
 /// Functions of a double. Where Java gives NaN or an infinity, Hive would give null.
@@ -52,15 +53,10 @@ fn is_plain_pattern(pattern: &str) -> bool {
 impl Lowering<'_, '_> {
     /// What a name stands for after the DEFINEs so far. Pig's own classes lose their package.
     pub(super) fn resolve(&mut self, function: &Function) -> Lowered<Function> {
-        let (name, space) = (&function.class, function.class.split('.').next().unwrap_or_default());
-        let mut found = match self.definitions.get(name).or(self.definitions.get(space).filter(|it| it.is_none())) {
-            Some(Some(defined)) if function.arguments.is_empty() => defined.clone(),
-            Some(Some(defined)) => Function { class: defined.class.clone(), ..function.clone() },
-            Some(None) => return Err(Finding::scripted_function(name).into()),
-            // Functions of another language may be registered without a name for them.
-            None if self.definitions.contains_key("") && !name.contains(|c: char| c == '.' || c.is_uppercase()) => {
-                return Err(Finding::scripted_function(name).into());
-            }
+        let name = &function.class;
+        let mut found = match self.definitions.get(name) {
+            Some(defined) if function.arguments.is_empty() => defined.clone(),
+            Some(defined) => Function { class: defined.class.clone(), ..function.clone() },
             None => function.clone(),
         };
         self.used_definitions.insert(name.clone());
@@ -120,6 +116,7 @@ impl Lowering<'_, '_> {
             return no_component(name);
         }
         let arguments = arguments.into_iter().map(|term| self.for_pig(term)).collect::<Lowered<Vec<_>>>()?;
+        let definition = self.definition(&function)?;
         let (known, taken) = &mut self.function_names;
         let own: &EcoString = known.entry(function.clone()).or_insert_with(|| {
             let stem = name.rsplit(['.', '$']).next().unwrap_or(name).to_lowercase();
@@ -129,8 +126,23 @@ impl Lowering<'_, '_> {
                 || drover_compiler::syntax::parse_type(&stem).is_ok();
             taken.claim(&if is_hive_word { eco_format!("pig_{stem}") } else { stem.into() })
         });
-        self.functions.insert(own.clone(), record([("name", text(own)), ("class", text(spelled(&function)))]));
+        self.functions.insert(own.clone(), record([("name", text(own))].into_iter().chain(definition)));
         Ok(Term::call(own, &arguments, Ty::Unknown).nullable())
+    }
+
+    /// The fields by which a Set finds a function.
+    fn definition(&mut self, function: &Function) -> Lowered<Vec<(&'static str, Value)>> {
+        let (space, name) = function.class.split_once('.').unwrap_or(("", &function.class));
+        // Without a namespace, only its letter case tells a function of a script from a class.
+        let is_class = space.is_empty() && name.starts_with(char::is_uppercase);
+        match self.script_files.get(space).filter(|_| !is_class) {
+            Some(Some((path, language))) => {
+                self.used_definitions.insert(space.into());
+                Ok(vec![("class", text(name)), ("file", text(template(path))), ("language", text(language))])
+            }
+            Some(None) => Err(Finding::scripted_function(&function.class).into()),
+            None => Ok(vec![("class", text(spelled(function)))]),
+        }
     }
 
     fn of_bag(&mut self, name: &str, arguments: &[Term]) -> Lowered<Option<Term>> {

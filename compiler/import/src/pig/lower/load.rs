@@ -19,9 +19,14 @@ pub const NO_SEPARATOR: &str = "\u{1f}";
 /// The words in the names of functions that reach a table or a service, and no files.
 #[rustfmt::skip]
 const SERVICES: &[&str] = &[
-    "accumulo", "cassandra", "cql", "dbstor", "dynamo", "elasticsearch", "esstorage", "hbase", "hcat", "jdbc", "kafka",
+    "accumulo", "cassandra", "cql", "dbstor", "dynamo", "elasticsearch", "esstorage", "hbase", "jdbc", "kafka",
     "mongo", "phoenix", "redis", "solr", "sql", "vertica", "mock.",
 ];
+
+pub fn is_address(function: &Function, path: &str) -> bool {
+    let class = function.class.to_lowercase();
+    SERVICES.iter().any(|word| class.contains(word)) || path.starts_with("hbase:")
+}
 
 pub fn is_load(step: &Step) -> bool {
     matches!(step, Step::Assign(_, Operation::Load { .. }))
@@ -48,19 +53,19 @@ fn paths(list: &str) -> Vec<&str> {
 }
 
 impl Lowering<'_, '_> {
-    /// The loader or the storer of a statement, which must be one of files.
-    pub(super) fn file_function(&mut self, using: Option<&Function>, path: &str) -> Lowered<Function> {
+    /// The loader or the storer of a statement.
+    pub(super) fn storage_function(&mut self, using: Option<&Function>) -> Lowered<Function> {
         let function =
             self.resolve(using.unwrap_or(&Function { class: "PigStorage".into(), arguments: Vec::new() }))?;
-        let class = function.class.to_lowercase();
-        if SERVICES.iter().any(|word| class.contains(word)) || path.starts_with("hbase:") {
-            return Err(Finding::no_files(&function.class).into());
-        }
-        Ok(function)
+        // It reads all partitions of a table, unless a FILTER follows it at once.
+        if function.class.to_lowercase().contains("hcat") { no_component(&function.class) } else { Ok(function) }
     }
 
-    /// A path as a node's `location`.
-    pub(super) fn location(&mut self, path: &str) -> Value {
+    /// Tells a Read or a Store where its rows lie.
+    pub(super) fn locate(&mut self, draft: usize, path: &str, is_address: bool) {
+        if is_address {
+            return self.drafts[draft].node.set(&["format".into(), "pigAddress".into()], text(template(path)));
+        }
         let default = |name: &str| self.script.parameters.open.get(name).and_then(Option::as_deref);
         let start = match Vec::from_iter(path.split(HOLE))[..] {
             // No path is empty, so such a default only asks for a value.
@@ -72,7 +77,7 @@ impl Lowering<'_, '_> {
             ref pieces => pieces.first().copied(),
         };
         self.has_relative_paths |= start.is_some_and(|start| !start.starts_with('/') && !start.contains(":/"));
-        text(template(path))
+        self.drafts[draft].node.set(&["location".into()], text(template(path)));
     }
 
     /// The separator of a PigStorage that does nothing but cut lines at it.
@@ -100,7 +105,7 @@ impl Lowering<'_, '_> {
         using: Option<&Function>,
         schema: &[Declared],
     ) -> Lowered<Relation> {
-        let function = self.file_function(using, path)?;
+        let function = self.storage_function(using)?;
         let load = self.loads;
         self.loads += 1;
         let used = self.lessons.uses.get(&load).cloned().unwrap_or_default();
@@ -155,17 +160,17 @@ impl Lowering<'_, '_> {
         }
         let column = |field: &Field| record([("name", text(&field.label)), ("type", text(field.term.ty.hive()))]);
         node.push(("columns", Value::list(fields.iter().map(column))));
-        Ok(Relation { fields, ..self.reads(alias, path, node)? })
+        Ok(Relation { fields, ..self.reads(alias, path, is_address(&function, path), node)? })
     }
 
     /// A Read for each path, and their union.
-    fn reads(&mut self, alias: &str, list: &str, node: Vec<(&str, Value)>) -> Lowered<Relation> {
-        let (paths, mut reads) = (paths(list), Vec::new());
+    fn reads(&mut self, alias: &str, list: &str, is_address: bool, node: Vec<(&str, Value)>) -> Lowered<Relation> {
+        let (paths, mut reads) = (if is_address { vec![list] } else { paths(list) }, Vec::new());
         for (number, path) in (1..).zip(&paths) {
             self.spend(node.iter().map(|(_, value)| 16 * value.items().len()).sum())?;
             let wanted = if paths.len() == 1 { alias.into() } else { eco_format!("{alias}_{number}") };
-            let location = self.location(path);
-            let read = self.add(&wanted, "read", &[], node.iter().cloned().chain([("location", location)]));
+            let read = self.add(&wanted, "read", &[], node.iter().cloned());
+            self.locate(read.draft, path, is_address);
             self.drafts[read.draft].after = self.files.before_load(path);
             self.spend(16 * self.drafts[read.draft].after.len())?;
             reads.push(read);

@@ -171,8 +171,9 @@ pub struct Lowering<'a, 'b> {
     frames: Vec<Vec<(Name, Option<Binding>)>>,
     /// For each binding that nothing has read so far, its statement and its draft.
     unread: Vec<Option<(usize, usize)>>,
-    /// `None` is a function in another language, or a command.
-    definitions: HashMap<Name, Option<Function>>,
+    definitions: HashMap<Name, Function>,
+    /// By namespace, the file and the language of its functions, if they are known.
+    script_files: HashMap<Name, Option<(String, &'static str)>>,
     function_names: (HashMap<Function, EcoString>, Names),
     /// The fields of other relations that the expressions of this statement read.
     scalars: Vec<foreach::Scalar>,
@@ -205,6 +206,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
             frames: Vec::new(),
             unread: Vec::new(),
             definitions: HashMap::default(),
+            script_files: HashMap::default(),
             function_names: Default::default(),
             scalars: Vec::new(),
             columns: None,
@@ -258,8 +260,12 @@ impl<'a, 'b> Lowering<'a, 'b> {
             Step::Dump(input) => self.dump(input)?,
             Step::Shell(word, rest) => self.shell(word, rest)?,
             Step::Exec => self.files.exec(),
-            Step::Define(name, function) => _ = self.definitions.insert(name.clone(), Some(function.clone())),
-            Step::Functions(name) => _ = self.definitions.insert(name.clone(), None),
+            Step::Define(name, function) => _ = self.definitions.insert(name.clone(), function.clone()),
+            Step::Functions(name, file) => {
+                // Of two files under one name, either may have a function.
+                let is_only = self.script_files.get(name).is_none_or(|earlier| earlier == file);
+                self.script_files.insert(name.clone(), file.clone().filter(|_| is_only));
+            }
             Step::Jar(path) => self.jars.push(template(path)),
             Step::Set(key, value) => {
                 if self.settings.insert(key.clone(), template(value)).is_some_and(|old| old != template(value)) {

@@ -6,7 +6,7 @@ use drover_compiler::Value;
 use ecow::eco_format;
 use foldhash::{HashMap, HashSet};
 
-use super::load::{NO_SEPARATOR, custom_format, text_format};
+use super::load::{NO_SEPARATOR, custom_format, is_address, text_format};
 use super::term::{Field, Row, Term, Ty, leaves};
 use super::{Lowered, Lowering, Relation, no_component};
 use crate::builder::text;
@@ -103,7 +103,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn dump(&mut self, alias: &str) -> Lowered<()> {
         let rows = self.stored_relation(alias)?;
-        let function = self.file_function(None, "")?;
+        let function = self.storage_function(None)?;
         let (rows, format) = self.for_storer(alias, rows, &function)?;
         let node = [("format", format), ("mode", text("overwrite"))];
         let draft = self.add(&eco_format!("dump_{alias}"), "store", &[&rows], node).draft;
@@ -116,14 +116,15 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn store(&mut self, alias: &str, path: &str, using: Option<&Function>) -> Lowered<()> {
-        let (rows, function) = (self.stored_relation(alias)?, self.file_function(using, path)?);
+        let (rows, function) = (self.stored_relation(alias)?, self.storage_function(using)?);
+        let is_address = is_address(&function, path);
         // It takes a path of its own.
         if function.class.ends_with("MultiStorage") {
             return no_component(&function.class);
         }
         self.lessons.keeps_bytes |= function.class == "PigStorage" && writes_names(&function) == Some(true);
         let (rows, mut format) = self.for_storer(alias, rows, &function)?;
-        let path = if path.len() > 1 { path.trim_end_matches('/') } else { path };
+        let path = if path.len() > 1 && !is_address { path.trim_end_matches('/') } else { path };
         if let Some((suffix, word)) =
             [(".gz", "gzip"), (".bz2", "bzip2"), (".bz", "bzip2")].iter().find(|it| path.ends_with(it.0))
         {
@@ -132,11 +133,12 @@ impl Lowering<'_, '_> {
             }
             format.set(&["compression".into()], text(word));
         }
-        let removal = self.files.removed.remove(path).filter(|_| self.frames.is_empty());
+        let removal = self.files.removed.remove(path).filter(|_| self.frames.is_empty() && !is_address);
         removal.into_iter().for_each(|removal| self.outcomes[removal].replaced_by = Some(self.outcomes.len() - 1));
         let mode = removal.map_or(Value::Null, |_| text("overwrite"));
-        let node = [("location", self.location(path)), ("mode", mode), ("format", format)];
+        let node = [("mode", mode), ("format", format)];
         let draft = self.add(&eco_format!("store_{alias}"), "store", &[&rows], node).draft;
+        self.locate(draft, path, is_address);
         self.files.stored.insert(path.into(), draft);
         self.files.batch.push(draft);
         self.outcome().ends.push(draft);

@@ -176,8 +176,8 @@ pub enum Step {
     Look,
     Define(Name, Function),
     Jar(String),
-    /// Functions in another language, and the name that they go by.
-    Functions(Name),
+    /// The name that functions in another language go by, with their file and language. A command has none.
+    Functions(Name, Option<(String, &'static str)>),
     Set(String, String),
     /// Runs the STOREs so far.
     Exec,

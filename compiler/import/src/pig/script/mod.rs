@@ -175,7 +175,7 @@ impl Reader<'_> {
         let steps = steps?;
         match &steps[..] {
             [Step::Import(path)] => return self.import(path, statement, depth),
-            [Step::Functions(_)] => statement.is_preamble = true,
+            [Step::Functions(..)] => statement.is_preamble = true,
             _ => {}
         }
         if let [.., Step::Assign(name, _)] = &steps[..] {

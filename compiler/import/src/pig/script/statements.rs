@@ -1,5 +1,7 @@
 //! Parses statements, and the commands of Pig's shell.
 
+use drover_compiler::components::SCRIPT_LANGUAGES;
+
 use ecow::eco_format;
 
 use super::ast::{Expr, Item, Keyed, Name, Nested, Operation, SortKey, Step};
@@ -23,9 +25,12 @@ pub fn command(text: &str, last_alias: &Name) -> Step {
         ("exec", _) if rest.is_empty() => Step::Exec,
         ("set", Some((key, value))) => Step::Set(unquoted(key), unquoted(value.trim())),
         ("register", None) => Step::Jar(unquoted(rest)),
-        ("register", Some(_)) => {
-            let mut words = rest.split_whitespace().skip_while(|word| !word.eq_ignore_ascii_case("as"));
-            Step::Functions(words.nth(1).unwrap_or_default().into())
+        ("register", Some((path, options))) => {
+            let after = |word: &str| options.split_whitespace().skip_while(|it| !it.eq_ignore_ascii_case(word)).nth(1);
+            let language = SCRIPT_LANGUAGES
+                .into_iter()
+                .find(|&known| after("using").is_some_and(|it| it == known || it.contains(&format!(".{known}."))));
+            Step::Functions(after("as").unwrap_or_default().into(), language.map(|it| (unquoted(path), it)))
         }
         _ => Step::Shell(word.into(), rest.replace("\\$", "$")),
     }
@@ -82,7 +87,7 @@ impl Parser<'_> {
             let name = self.name()?;
             if self.token().kind == Kind::Command {
                 self.skip_rest();
-                return Ok(Step::Functions(name));
+                return Ok(Step::Functions(name, None));
             }
             Ok(Step::Define(name, self.function()?))
         } else if self.eat("import") {
