@@ -26,7 +26,7 @@ const COMPONENTS: [(&str, &str); 21] = [
     ("store", "With a `table`, Hive does it. Otherwise the path, with any static partition's value, has no space, bracket, comma, semicolon, quote or backslash. Types and formats as for Read. A line separator ends in a line feed."),
     ("mapReduceJava", "It runs beside Pig, whose limits on types hold for its rows."),
     ("mapReduceJar", "As for Java MapReduce."),
-    ("set", "Resources are jars. A function is a Pig `EvalFunc`. Settings that begin with `hive.` are left out."),
+    ("set", "Resources are jars. A function is a Pig `EvalFunc`, or is in a `file`. Settings that begin with `hive.` are left out."),
 ];
 
 /// The operators that Pig lacks or limits. It has all others.
