@@ -35,8 +35,9 @@ fn lower(node: &mut Node) -> Relation {
         let raw = &source[range.clone()];
         match part {
             Part::Unclosed => node.report().add(place.at(Span::new(range)), Problem::unclosed_quote(&raw[..1])),
-            Part::Comment if end == 0 => comment.push_str(&[raw.trim_start_matches('-').trim(), "\n"].concat()),
-            Part::Comment => text.push_str(&raw.replace("${", "$ {")),
+            Part::Comment if end == 0 => comment.push_str(&[raw.trim_start_matches(['-', '#']).trim(), "\n"].concat()),
+            // Hive itself knows no comments that begin with `#`.
+            Part::Comment => text.extend(["--", &raw.strip_prefix("--").unwrap_or(raw).replace("${", "$ {")]),
             Part::Semicolon if !is_split => text.push(';'),
             Part::Semicolon | Part::End => {
                 if end > 0 {

@@ -98,6 +98,14 @@ fn a_script_is_cut_at_its_own_semicolons_and_a_value_cannot_add_one() {
 }
 
 #[test]
+fn a_line_of_a_script_that_begins_with_a_hash_reaches_hive_as_a_comment() {
+    let script = json!({ "kind": "script", "engine": "hive", "text": "# it's first\nSELECT '#'\n  # a; b\nFROM t" });
+    let job = checked(&workflow(json!({ "n": script }))).job(false).unwrap();
+    let texts: Vec<_> = job.steps.last().unwrap().action.statements().iter().map(|it| it.text.as_str()).collect();
+    assert_eq!(texts, ["SELECT '#'\n  --# a; b\nFROM t"]);
+}
+
+#[test]
 fn a_store_after_a_script_is_prepared_after_it() {
     let mut out = store("sales");
     out["after"] = json!(["z"]);

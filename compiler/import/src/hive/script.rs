@@ -38,7 +38,7 @@ pub fn split(script: &str) -> Vec<Chunk<'_>> {
             (_, Some(comment)) => later.push(comment),
             (Part::Semicolon | Part::End, _) => {
                 let Some(end) = end.take() else { continue };
-                chunk.text = script[chunk.start..end].into();
+                chunk.text = with_dashes(&script[chunk.start..end]);
                 chunk.comments.append(&mut later);
                 chunks.push(std::mem::take(&mut chunk));
             }
@@ -55,10 +55,19 @@ pub fn split(script: &str) -> Vec<Chunk<'_>> {
     chunks
 }
 
+/// Only beeline knows comments that begin with `#`.
+fn with_dashes(statement: &str) -> Cow<'_, str> {
+    let piece = |(part, range): (Part, std::ops::Range<usize>)| match statement[range.clone()].strip_prefix('#') {
+        Some(words) if part == Part::Comment => ["--", words.strip_prefix(' ').unwrap_or(words)],
+        _ => ["", &statement[range]],
+    };
+    if statement.contains('#') { parts(statement, true).flat_map(piece).collect() } else { statement.into() }
+}
+
 /// The words of a part that is a comment.
 pub fn comment_in(part: Part, raw: &str) -> Option<&str> {
     match part {
-        Part::Comment => Some(raw.trim_matches('-').trim()),
+        Part::Comment => Some(raw.trim_matches(['-', '#']).trim()),
         Part::Quoted => Some(raw.strip_prefix("/*")?.trim_end_matches('/').trim_matches('*').trim()),
         _ => None,
     }

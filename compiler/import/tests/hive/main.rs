@@ -69,6 +69,15 @@ fn nodes_take_the_aliases_and_the_comments() {
 }
 
 #[test]
+fn a_line_that_begins_with_a_hash_is_a_comment() {
+    let imported = imported("# It's daily; mostly.\nSELECT a\n  # Not b's.\n  + 1 AS c, '\n#' AS d FROM t;");
+    assert_eq!(setbacks(&imported), [""; 0]);
+    assert_eq!(imported.document.root().get("note").as_str(), Some("It's daily; mostly."));
+    assert!(imported.document.to_json().contains("Not b's."));
+    assert!(compiled(&imported).contains("a + 1 AS c") && compiled(&imported).contains(r"'\n#' AS d"));
+}
+
+#[test]
 fn statements_keep_their_order_and_share_their_tables() {
     let imported = imported(
         "USE shop; DROP TABLE a; CREATE TABLE a AS SELECT x FROM s; UPDATE s SET x = 1; CREATE TABLE b AS SELECT x FROM s;
