@@ -24,14 +24,14 @@ impl<'a> MapReduceSteps<'a> {
     }
 
     pub async fn build(&self, index: usize, step: &Step, program: &Program) -> Outcome {
-        let built = self.engine().build(program, &|news| self.tell(index, step, news), &self.entry.cancel).await;
+        let built = self.engine().build(program, &self.entry.cell, &|news| self.tell(index, step, news), &self.entry.cancel).await;
         self.outcome(index, step, built.map(|built| drop(lock(&self.programs).insert(index, Arc::new(built)))))
     }
 
     pub async fn run(&self, index: usize, step: &Step, invocation: &Invocation) -> Outcome {
         let program = lock(&self.programs)[&invocation.program].clone();
         let (name, tags) = (step.node.as_ref().unwrap_or(&step.title), self.entry.applications.tags(index));
-        let run = Run { program: &program, invocation, name, tags: tags.as_deref() };
+        let run = Run { program: &program, invocation, name, tags: tags.as_deref(), cell: &self.entry.cell };
         let result = self.engine().run(run, &|news| self.tell(index, step, news), &self.entry.cancel).await;
         self.outcome(index, step, result)
     }

@@ -1,124 +1,130 @@
-//! Takes jobs, queues them, and remembers the recent ones.
+//! Takes jobs, queues them, and sees to it that the history learns how each ended.
 
+mod admission;
 mod applications;
 mod blame;
+mod entry;
 mod hive;
 mod journal;
 mod mapreduce;
 mod pig;
+mod queue;
+mod reading;
+mod recovery;
+mod results;
+mod resume;
 mod runner;
 mod schedule;
 mod validate;
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
-use drover_protocol::{Event, Job, Outcome};
-use tokio::sync::{Semaphore, SemaphorePermit, watch};
-use tokio::time::timeout;
+use anyhow::{Context, Result};
+use drover_protocol::Outcome;
+use tokio::sync::{Notify, watch};
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+pub use admission::Sending;
 use applications::Applications;
+pub use entry::Entry;
+pub use hive::cause as hive_cause;
 pub use journal::Journal;
 pub use pig::fs_failure as pig_fs_failure;
-use runner::Runner;
+use queue::Queue;
 
-use crate::cluster::Cluster;
-use crate::engines::{Engine, Engines};
-use crate::staging::{Folder, Staging};
-use crate::uploads::{self, Uploads};
-use crate::{limits, lock};
+use crate::history::{self, Ending, History};
+use crate::sandbox::Sandbox;
+use crate::sites::Site;
+use crate::uploads::Uploads;
+use crate::{audit, lock, metrics};
+
+/// The shortest and the longest time between two looks for runs to remove. The first also parts tries to write.
+const PAUSE: Duration = Duration::from_secs(1);
+const PRUNE_TIME: Duration = Duration::from_secs(3600);
 
 pub struct Jobs {
-    pub engines: Engines,
     pub uploads: Uploads,
-    cluster: Option<Arc<Cluster>>,
-    staging: Staging,
-    /// For each engine that the gateway has. A job does not wait for those of another engine.
-    turns: BTreeMap<Engine, Semaphore>,
-    /// Oldest first.
-    entries: Mutex<VecDeque<Arc<Entry>>>,
+    pub history: History,
+    /// One for each cluster, the default one first.
+    queues: Vec<Arc<Queue>>,
+    /// By id.
+    entries: Mutex<BTreeMap<String, Arc<Entry>>>,
     unfinished: watch::Sender<Load>,
+    ended: Notify,
+    /// No more jobs are taken.
+    draining: CancellationToken,
+    /// Those that are left are cancelled.
     closing: CancellationToken,
-}
-
-pub struct Entry {
-    pub id: String,
-    pub journal: Journal,
-    /// A failure cancels the other lanes too.
-    pub cancel: CancellationToken,
-    applications: Applications,
 }
 
 #[derive(Default)]
 struct Load {
+    all: Share,
+    by_owner: BTreeMap<String, Share>,
+}
+
+#[derive(Default)]
+struct Share {
     jobs: usize,
     bytes: usize,
 }
 
 pub enum Rejection {
     Invalid(String),
-    Unavailable(&'static str),
+    Forbidden(String),
+    Conflict(String),
+    Unavailable(String),
+}
+
+impl From<anyhow::Error> for Rejection {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Unavailable(format!("the gateway cannot use its history: {error}"))
+    }
 }
 
 impl Jobs {
-    pub fn new(engines: Engines, uploads: Uploads, cluster: Option<Arc<Cluster>>, staging: Staging) -> Arc<Self> {
-        Arc::new(Self {
-            turns: engines.present().map(|engine| (engine, Semaphore::new(engines.jobs_at_once(engine)))).collect(),
-            engines,
-            uploads,
-            cluster,
-            staging,
-            entries: Mutex::default(),
-            unfinished: watch::Sender::default(),
-            closing: CancellationToken::new(),
+    pub fn new(sites: Vec<Site>, uploads: Uploads, history: History) -> Result<Arc<Self>> {
+        let queues = sites.into_iter().map(Queue::new).map(Arc::new).collect();
+        let (entries, unfinished, ended, draining, closing) = Default::default();
+        let jobs = Arc::new(Self { uploads, history, queues, entries, unfinished, ended, draining, closing });
+        jobs.recover().context("cannot read the history")?;
+        tokio::spawn(jobs.clone().prune());
+        Ok(jobs)
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.queues.iter().map(|queue| &queue.site)
+    }
+
+    /// The default one, unless another is named.
+    pub fn site(&self, name: Option<&str>) -> Result<&Site, String> {
+        self.queue(name).map(|queue| &queue.site)
+    }
+
+    pub fn sandbox(&self) -> Option<&Sandbox> {
+        self.sites().find_map(|site| site.engines.sandbox())
+    }
+
+    pub fn cluster_names(&self) -> Vec<String> {
+        self.sites().map(|site| site.name.clone()).collect()
+    }
+
+    fn queue(&self, name: Option<&str>) -> Result<&Arc<Queue>, String> {
+        self.queues.iter().find(|queue| name.is_none_or(|name| name == queue.site.name)).ok_or_else(|| {
+            let name = crate::limits::shorten(name.unwrap_or_default(), 100);
+            format!("there is no cluster `{name}`: this gateway has {}", self.cluster_names().join(", "))
         })
     }
 
-    /// Queues the job that `json` holds, and returns its id.
-    pub fn submit(self: &Arc<Self>, json: &[u8]) -> Result<String, Rejection> {
-        let mut job = validate::parse(json).map_err(Rejection::Invalid)?;
-        if let Some(engine) = Engine::needed_by(&job).into_iter().find(|engine| !self.turns.contains_key(engine)) {
-            return Err(Rejection::Invalid(engine.absence()));
+    /// Why no job would be taken, in words that anyone may read.
+    pub async fn health(&self) -> Result<(), &'static str> {
+        if self.draining.is_cancelled() {
+            return Err("the gateway is stopping");
         }
-        if job.staging.is_some() {
-            self.staging.check().map_err(|error| Rejection::Invalid(error.to_string()))?;
-        }
-        if self.closing.is_cancelled() {
-            return Err(Rejection::Unavailable("the gateway is stopping"));
-        }
-        let is_site = self.engines.sandbox().is_none();
-        let leases = uploads::attach(&mut job, &self.uploads, is_site).map_err(Rejection::Invalid)?;
-        let bytes = json.len();
-        let admitted = self.unfinished.send_if_modified(|load| {
-            let fits = load.jobs < limits::QUEUED_JOBS && load.bytes + bytes <= limits::QUEUED_BYTES;
-            if fits {
-                *load = Load { jobs: load.jobs + 1, bytes: load.bytes + bytes };
-            }
-            fits
-        });
-        if !admitted {
-            return Err(Rejection::Unavailable("the queue is full: try again when a job has finished"));
-        }
-        let id = crate::random_hex::<8>();
-        let journal = Journal::default();
-        let applications = Applications::new(&id, journal.clone());
-        let entry = Arc::new(Entry { id: id.clone(), journal, cancel: self.closing.child_token(), applications });
-        self.entries().push_back(entry.clone());
-        let jobs = self.clone();
-        tokio::spawn(async move {
-            jobs.run(job, &entry).await;
-            drop(leases);
-            jobs.unfinished.send_modify(|load| *load = Load { jobs: load.jobs - 1, bytes: load.bytes - bytes });
-            jobs.forget_old();
-        });
-        Ok(id)
-    }
-
-    pub fn find(&self, id: &str) -> Option<Arc<Entry>> {
-        self.entries().iter().rev().find(|entry| entry.id == id).cloned()
+        self.history.with(|database| database.restore_reserve()).await.map_err(|_| "the history cannot be written")
     }
 
     /// Puts off [`Self::idle_for`], for a caller who is about to submit.
@@ -129,90 +135,67 @@ impl Jobs {
     pub async fn idle_for(&self, time: Duration) {
         let mut load = self.unfinished.subscribe();
         loop {
-            let _ = load.wait_for(|load| load.jobs == 0).await;
+            let _ = load.wait_for(|load| load.all.jobs == 0).await;
             if timeout(time, load.changed()).await.is_err() {
                 return;
             }
         }
     }
 
-    /// Takes no more jobs, cancels those it has, and waits for their clean-up.
-    pub async fn close(&self) {
-        self.closing.cancel();
+    /// Takes no more jobs, and waits until those it has have ended.
+    pub async fn drain(&self) {
+        self.draining.cancel();
         self.idle_for(Duration::ZERO).await;
     }
 
-    async fn run(&self, mut job: Job, entry: &Entry) {
-        let mut folder = self.staging.plan(&mut job).await;
-        let mut turns = Vec::new();
-        let preparation = async {
-            match self.prepare(&job, entry, &mut turns, folder.as_mut()).await {
-                Ok(outcome) => outcome,
-                Err(error) => Outcome::Failed(blame::of_job(format!("{error:#}"))),
+    /// Cancels them too.
+    pub async fn close(&self) {
+        self.closing.cancel();
+        self.drain().await;
+    }
+
+    /// The entry stays until the history holds all of it, however long the disk is full.
+    fn start(self: &Arc<Self>, entry: Arc<Entry>, bytes: usize, work: impl Future<Output = Ending> + Send + 'static) {
+        lock(&self.entries).insert(entry.record.id.clone(), entry.clone());
+        self.count(&entry, 1, bytes);
+        let jobs = self.clone();
+        tokio::spawn(async move {
+            let ending = entry.saving(work).await;
+            let mut saved = entry.save_end(&ending).await;
+            entry.journal.finish(&ending);
+            jobs.count(&entry, -1, bytes);
+            let outcome = match ending.outcome {
+                Outcome::Succeeded => "succeeded",
+                Outcome::Failed(_) => "failed",
+                Outcome::Cancelled => "cancelled",
+            };
+            audit::record(&entry.caller, "finish", &[("job", &entry.record.id), ("outcome", outcome)]);
+            metrics::JOBS_FINISHED.count(outcome);
+            while saved.is_err() {
+                sleep(PAUSE).await;
+                saved = entry.save_end(&ending).await;
             }
-        };
-        let finished = Runner::new(&job, &self.engines, entry).run(preparation).await;
-        if let Some(folder) = folder
-            && let Err(error) = folder.remove(&self.engines).await
-        {
-            entry.journal.record(&Event::Warning { step: 0, node: None, message: format!("{error:#}") });
-        }
-        entry.journal.record(&finished);
+            lock(&jobs.entries).remove(&entry.record.id);
+            jobs.ended.notify_one();
+        });
     }
 
-    async fn prepare<'a>(
-        &'a self,
-        job: &Job,
-        entry: &Entry,
-        turns: &mut Vec<SemaphorePermit<'a>>,
-        folder: Option<&mut Folder<'_>>,
-    ) -> Result<Outcome> {
-        let Some(engines) = entry.cancel.run_until_cancelled(self.take_engines(job, entry)).await else {
-            return Ok(Outcome::Cancelled);
-        };
-        *turns = engines?;
-        // If this were given up halfway, the folder might appear after its removal.
-        if let Some(folder) = folder {
-            folder.create(&self.engines).await?;
-        }
-        Ok(Outcome::Succeeded)
-    }
-
-    /// Waits for the job's turn on each of its engines, and for them to start. Builds need neither.
-    async fn take_engines(&self, job: &Job, entry: &Entry) -> Result<Vec<SemaphorePermit<'_>>> {
-        let waiting = |reason: &str| entry.journal.record(&Event::Waiting { reason: reason.to_owned() });
-        let (mut engines, mut turns) = (Engine::needed_by(job), Vec::new());
-        engines.remove(&Engine::Java);
-        for queue in engines.iter().map(|engine| &self.turns[engine]) {
-            if queue.available_permits() == 0 {
-                waiting("Another job is running");
+    fn count(&self, entry: &Entry, sign: isize, bytes: usize) {
+        metrics::JOBS_UNFINISHED.add(sign as i64);
+        self.unfinished.send_modify(|Load { all, by_owner }| {
+            for share in [all, by_owner.entry(entry.record.owner.clone()).or_default()] {
+                share.jobs = share.jobs.saturating_add_signed(sign);
+                share.bytes = share.bytes.saturating_add_signed(sign * bytes as isize);
             }
-            turns.push(queue.acquire().await?);
-        }
-        for &engine in &engines {
-            self.engines.start(engine, &waiting).await.map_err(|reason| anyhow!(reason))?;
-        }
-        if let Some(cluster) = self.cluster.as_ref().filter(|_| !engines.is_empty())
-            && cluster.site().await?.has_yarn
-        {
-            entry.applications.run_on(cluster.clone());
-        }
-        Ok(turns)
+        });
     }
 
-    fn forget_old(&self) {
-        let mut entries = self.entries();
-        let (mut jobs, mut bytes) = (0, 0);
-        for index in (0..entries.len()).rev() {
-            let Some(size) = entries[index].journal.final_size() else { continue };
-            (jobs, bytes) = (jobs + 1, bytes + size);
-            if jobs > 1 && (jobs > limits::KEPT_JOBS || bytes > limits::KEPT_BYTES) {
-                entries.remove(index);
-            }
+    async fn prune(self: Arc<Self>) {
+        loop {
+            // A disk that is too full even for this shows in the gateway's health.
+            let _ = self.history.with(|database| database.prune(history::clock())).await;
+            sleep(PAUSE).await;
+            let _ = timeout(PRUNE_TIME, self.ended.notified()).await;
         }
-    }
-
-    fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
-        lock(&self.entries)
     }
 }

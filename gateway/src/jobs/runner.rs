@@ -1,6 +1,6 @@
 //! Runs a job's steps, lane beside lane, and decides its outcome.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::future::pending;
 use std::pin::pin;
 use std::sync::Mutex;
@@ -36,8 +36,8 @@ struct Standing {
 
 impl<'a> Runner<'a> {
     pub fn new(job: &'a Job, engines: &'a Engines, entry: &'a Entry) -> Self {
-        let standing =
-            Standing { outcome: Outcome::Succeeded, succeeded: vec![false; job.steps.len()], has_engines: None };
+        let succeeded = (0..job.steps.len()).map(|index| entry.record.inheritance.kept.contains(&index)).collect();
+        let standing = Standing { outcome: Outcome::Succeeded, succeeded, has_engines: None };
         let (hive, pig) = (HiveSteps::new(engines, entry), PigSteps::new(engines, entry));
         Self {
             job,
@@ -50,8 +50,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Only builds start before `preparation` has ended. Returns the last event, once nothing of the job runs.
-    pub async fn run(&self, preparation: impl Future<Output = Outcome>) -> Event {
+    /// Only builds start before `preparation` has ended. Returns once nothing of the job runs.
+    pub async fn run(&self, preparation: impl Future<Output = Outcome>) -> Outcome {
         let watch = async {
             let message = self.entry.applications.watch().await;
             self.stop(Outcome::Failed(blame::of_job(message)));
@@ -60,7 +60,7 @@ impl<'a> Runner<'a> {
         tokio::select! { () = self.run_steps(preparation) => (), () = watch => () }
         let outcome = lock(&self.standing).outcome.clone();
         self.entry.applications.finish(outcome == Outcome::Succeeded).await;
-        Event::Finished { outcome, published: published(self.job, &lock(&self.standing).succeeded) }
+        outcome
     }
 
     async fn run_steps(&self, preparation: impl Future<Output = Outcome>) {
@@ -74,6 +74,10 @@ impl<'a> Runner<'a> {
                 running.push(async move {
                     let state = self.take_step(index, &mut sessions).await;
                     self.entry.journal.record(&Event::Step { step: index, state });
+                    if self.job.steps[index].role == Role::Publish && state == StepState::Succeeded {
+                        // Should the gateway die now, this spares the step the doubt.
+                        let _ = self.entry.save().await;
+                    }
                     // Only then does Hive remove its scratch folders from the outputs, and give up its room on YARN.
                     if ends_lane {
                         sessions.close(&self.entry.cancel).await;
@@ -122,8 +126,9 @@ impl<'a> Runner<'a> {
         if step.role != Role::CleanUp && cancel.is_cancelled() {
             self.stop(Outcome::Cancelled);
         }
-        if !self.is_wanted(step) {
-            return StepState::Skipped;
+        let is_kept = self.entry.record.inheritance.kept.contains(&index);
+        if !self.is_wanted(step) || is_kept && step.action.statements().is_empty() {
+            return if is_kept { StepState::Kept } else { StepState::Skipped };
         }
         journal.record(&Event::Step { step: index, state: StepState::Running });
         let state = self.judge(index, step, self.perform(index, step, sessions).await);
@@ -134,10 +139,18 @@ impl<'a> Runner<'a> {
         if step.action.program().is_none() {
             applications.settle(index, state, matches!(step.action, Action::Hive { .. })).await;
         }
-        state
+        if is_kept && state == StepState::Succeeded { StepState::Kept } else { state }
     }
 
     async fn perform(&self, index: usize, step: &'a Step, sessions: &mut Sessions<'a>) -> Outcome {
+        // After the gateway's death, only this tells a write that may have happened from one that has not.
+        if step.role == Role::Publish
+            && let Err(error) = self.entry.save().await
+        {
+            lock(&self.entry.harmless).insert(index);
+            let message = format!("the step was not begun, as the gateway cannot write its history: {error}");
+            return Outcome::Failed(blame::failure(index, step, None, &message, None));
+        }
         match &step.action {
             Action::Hive { connection, .. } => self.hive.run(index, step, sessions, *connection).await,
             Action::Pig { columns, staged, .. } => self.pig.run(index, step, columns, staged.as_deref()).await,
@@ -178,14 +191,4 @@ impl<'a> Runner<'a> {
             self.entry.cancel.cancel();
         }
     }
-}
-
-/// The nodes of which every publishing step succeeded, in the job's order.
-fn published(job: &Job, succeeded: &[bool]) -> Vec<String> {
-    let publishers = |success: bool| {
-        let steps = job.steps.iter().zip(succeeded);
-        steps.filter(move |&(step, &ok)| step.role == Role::Publish && ok == success).flat_map(|(step, _)| &step.node)
-    };
-    let mut left_out: BTreeSet<_> = publishers(false).collect();
-    publishers(true).filter(|node| left_out.insert(node)).cloned().collect()
 }

@@ -56,7 +56,7 @@ fn check(job: &Job) -> Result<(), String> {
             if statement.text.trim().is_empty() {
                 return Err(format!("step {index} has an empty statement"));
             }
-            let is_plain = statement.purpose == Purpose::Work && statement.expects.is_empty();
+            let is_plain = matches!(statement.purpose, Purpose::Work | Purpose::Whole) && statement.expects.is_empty();
             if !is_plain && matches!(step.action, Action::Pig { .. }) {
                 return Err(format!("step {index} is for Pig, whose statements have no `purpose` or `expects`"));
             }

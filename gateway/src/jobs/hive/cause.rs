@@ -2,6 +2,7 @@
 
 use drover_protocol::GUARD_PREFIX;
 
+use crate::hive;
 use crate::jobs::blame::{innermost_exception, node_and_message};
 
 /// What each layer puts before the reason.
@@ -23,6 +24,15 @@ pub fn cause(said: &str) -> String {
     let outer = said.lines().filter(|line| !line.starts_with('\t'));
     let reason = inner.chain(outer).map(unwrap).find(|reason| !matches!(*reason, "" | "null"));
     reason.unwrap_or("Hive gave no reason").to_owned()
+}
+
+/// The cause, and what to allow if Hive's authorisation is behind it.
+pub fn with_remedy(said: &str) -> String {
+    let cause = cause(said);
+    match hive::remedy(&cause) {
+        Some(remedy) => format!("{}; {remedy}", cause.trim_end_matches('.')),
+        None => cause,
+    }
 }
 
 fn unwrap(line: &str) -> &str {

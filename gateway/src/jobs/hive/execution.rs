@@ -1,6 +1,6 @@
 //! Takes one statement through Hive: starts it, follows it, stops it if asked, and fetches its rows.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use drover_protocol::{Event, Role, Step};
@@ -8,10 +8,12 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use super::Effect;
 use super::failure::Stop;
 use super::trace::{self, Activity, Trace};
 use crate::engines::Engines;
 use crate::hive::{self, Operation, Row, Session, State};
+use crate::jobs::results::Keeper;
 use crate::jobs::{Applications, Entry, Journal};
 use crate::limits::{self, shorten};
 
@@ -22,6 +24,9 @@ const SANDBOX_GRACE: Duration = Duration::from_secs(1);
 /// How long a site's server may take to stop a statement, before its connection is dropped.
 pub const SITE_GRACE: Duration = Duration::from_secs(30);
 
+/// What a batch of a result's rows should take in memory.
+const FETCH_BYTES: usize = 2 << 20;
+
 /// Executes the statements of one step.
 ///
 /// A publishing step is all or nothing, so a cancel stops it only while it computes, and before it has moved files.
@@ -31,8 +36,11 @@ pub struct Executor<'a> {
     pub journal: &'a Journal,
     pub applications: &'a Applications,
     pub index: usize,
+    entry: &'a Entry,
     step: &'a Step,
     moved_files: AtomicBool,
+    /// The statements that were sent, less those that are known to have changed nothing.
+    writes: AtomicUsize,
 }
 
 /// What to do with a statement's rows.
@@ -41,6 +49,8 @@ pub enum Keep {
     /// They are read all the same, since a query may fail at any row.
     Nothing,
     First(usize),
+    /// As a result of the run.
+    Result,
 }
 
 #[derive(Default)]
@@ -64,13 +74,14 @@ impl<'a> Executor<'a> {
         step: &'a Step,
     ) -> Self {
         let Entry { journal, applications, .. } = entry;
-        Self { engines, cancel, journal, applications, index, step, moved_files: AtomicBool::new(false) }
+        let (moved_files, writes) = Default::default();
+        Self { engines, cancel, journal, applications, index, entry, step, moved_files, writes }
     }
 
     pub async fn connect(&self) -> Result<Session, Stop> {
         let open = async {
             let server = self.engines.hive(|reason| self.log(reason)).await.map_err(hive::Error::Lost)?;
-            Session::open(&server).await
+            Session::open(&server.acting_for(self.entry.caller.proxy_user())).await
         };
         Ok(self.cancel.run_until_cancelled(open).await.ok_or(Stop::Cancelled)??)
     }
@@ -83,7 +94,12 @@ impl<'a> Executor<'a> {
         keep: Keep,
     ) -> Result<Output, Stop> {
         self.check_cancel()?;
-        let operation = self.within_grace(session.execute(text, settings)).await?;
+        let effect = Effect::of(text);
+        self.writes.fetch_add(usize::from(!matches!(effect, Effect::Session | Effect::Repair)), Relaxed);
+        let operation = self.within_grace(session.execute(text, settings)).await.inspect_err(|stop| {
+            // It did not compile.
+            self.writes.fetch_sub(usize::from(effect == Effect::Other && matches!(stop, Stop::Refused(_))), Relaxed);
+        })?;
         let result = self.complete(session, &operation, keep).await;
         if matches!(result, Err(Stop::Abandoned | Stop::Lost(_))) {
             return result;
@@ -103,9 +119,19 @@ impl<'a> Executor<'a> {
             finished = self.follow(session, operation, &trace) => finished,
             _ = self.interrupt(second_line, operation, &trace) => Err(Stop::Abandoned),
         };
-        self.moved_files.fetch_or(trace.into_inner().activity == Activity::Moving, Relaxed);
+        let Trace { activity, may_have_written, .. } = trace.into_inner();
+        self.moved_files.fetch_or(activity == Activity::Moving, Relaxed);
+        // Hive itself says that the statement has ended, and its log that it only computed.
+        let has_stopped = matches!(finished, Err(Stop::Refused(_) | Stop::Cancelled));
+        if has_stopped && activity == Activity::Computing && !may_have_written {
+            self.writes.fetch_sub(1, Relaxed);
+        }
         let Finished { has_rows, written } = finished?;
-        let output = if has_rows { self.fetch(session, operation, keep).await? } else { Output::default() };
+        let output = match keep {
+            Keep::Result if has_rows => self.keep_result(session, operation).await.map(|()| Output::default())?,
+            _ if has_rows => self.fetch(session, operation, keep).await?,
+            _ => Output::default(),
+        };
         Ok(Output { written, ..output })
     }
 
@@ -121,6 +147,8 @@ impl<'a> Executor<'a> {
             let state = session.poll(operation, dag_runs).await?;
             let mut trace = trace.lock().await;
             let log = self.read_log(session, operation, &mut trace).await;
+            // Without its last lines, the log proves nothing.
+            trace.may_have_written |= log.is_err();
             match state {
                 State::Finished { has_rows, written } => return Ok(Finished { has_rows, written }),
                 State::Failed(said) => return Err(Stop::Refused(trace.complete(said))),
@@ -204,6 +232,27 @@ impl<'a> Executor<'a> {
             }
             self.check_cancel()?;
         }
+    }
+
+    async fn keep_result(&self, session: &mut Session, operation: &Operation) -> Result<(), Stop> {
+        let columns = self.within_grace(session.columns(operation)).await?;
+        let mut keeper = Keeper::new(self.entry, self.index, self.step, columns);
+        let mut batch = self.within_grace(session.rows(operation)).await?;
+        while !batch.is_empty() && keeper.wants_more() {
+            self.check_cancel()?;
+            let bytes: usize = batch.iter().flatten().map(|it| size_of_val(it) + it.as_ref().map_or(0, String::len)).sum();
+            let count = (FETCH_BYTES * batch.len() / bytes.max(1)).clamp(1, 4 * batch.len());
+            // Hive reads the next rows while these are stored.
+            let next = self.within_grace(session.rows_up_to(operation, count));
+            let store = async { batch.into_iter().for_each(|row| keeper.push(row)) };
+            batch = tokio::join!(biased; next, store).0?;
+        }
+        keeper.finish();
+        Ok(())
+    }
+
+    pub fn may_have_written(&self) -> bool {
+        self.writes.load(Relaxed) > 0
     }
 
     pub fn has_published_files(&self) -> bool {

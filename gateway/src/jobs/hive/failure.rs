@@ -2,7 +2,7 @@
 
 use drover_protocol::{Failure, Purpose, Role, Statement, Step};
 
-use super::cause::{cause, guard, line, line_of_unknown_function};
+use super::cause::{cause, guard, line, line_of_unknown_function, with_remedy};
 use crate::hive;
 use crate::jobs::blame::{failure, meaning, origin};
 
@@ -33,7 +33,7 @@ impl Stop {
         let writes = step.role == Role::Publish && statement.is_some_and(|it| it.purpose == Purpose::Work);
         let (node, message) = match (self, statement) {
             (Self::Refused(said), Some(statement)) => explain_refusal(said, step, statement),
-            (Self::Refused(said), None) => (None, format!("Hive refused to open a session: {}", cause(said))),
+            (Self::Refused(said), None) => (None, format!("Hive refused to open a session: {}", with_remedy(said))),
             (Self::Lost(reason), _) if writes => {
                 (None, format!("{reason}; the write that was under way may or may not have been completed"))
             }
@@ -63,7 +63,9 @@ fn words(said: &str, statement: &Statement) -> String {
     }
     let command = statement.text.trim();
     let is_dfs = command.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("DFS "));
-    match (meaning(statement, said), cause(said)) {
+    // A refusal says nothing of the data, so it cannot have the statement's own meaning.
+    let meaning = meaning(statement, said).filter(|_| hive::remedy(&cause(said)).is_none());
+    match (meaning, with_remedy(said)) {
         (Some(meaning), _) if is_dfs => format!("{meaning} (`{command}` failed)"),
         // Hadoop's own words go to the server's standard error.
         (None, cause) if is_dfs => format!("`{command}` failed: {cause}"),

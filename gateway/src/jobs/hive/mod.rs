@@ -1,6 +1,7 @@
 //! Runs a job's Hive steps, each in the session of its connection.
 
 mod cause;
+mod effect;
 mod execution;
 mod failure;
 mod setting;
@@ -14,6 +15,8 @@ use drover_protocol::{Outcome, Purpose, Role, Statement, Step};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+pub use cause::cause;
+pub use effect::Effect;
 use execution::{Executor, SITE_GRACE};
 use failure::Stop;
 pub use setting::Setting;
@@ -76,6 +79,7 @@ impl<'a> HiveSteps<'a> {
         // Clean-up cannot be cancelled, and is all that may run in a replacement session.
         let cleans_up = step.role == Role::CleanUp;
         if let Some(reason) = self.unreachable.get().or(connection.lost.as_ref().filter(|_| !cleans_up)) {
+            lock(&self.entry.harmless).insert(index);
             return Err((Stop::Lost(reason.clone()), None));
         }
         let cancel = if cleans_up { &CancellationToken::new() } else { &self.entry.cancel };
@@ -83,6 +87,9 @@ impl<'a> HiveSteps<'a> {
         let Err((mut stop, statement)) = connection.run(&executor, step.action.statements()).await else {
             return Ok(());
         };
+        if !executor.may_have_written() {
+            lock(&self.entry.harmless).insert(index);
+        }
         if executor.has_published_files() {
             executor.warn("this step had begun to move files into place, so its output may have changed");
         }

@@ -2,13 +2,13 @@
 
 use drover_protocol::{Event, Expectation, Purpose, Statement};
 
-use super::cause::cause;
+use super::cause::with_remedy;
 use super::execution::{Executor, Keep, Output};
 use super::failure::Stop;
 use super::setting::Setting;
 use crate::cluster::TAG_SETTINGS;
 use crate::hive::Session;
-use crate::limits::{self, shorten};
+use crate::limits;
 
 /// Otherwise Hive replaces `${...}` even inside literals, with its own environment among the rest.
 const NO_SUBSTITUTION: Setting = Setting { key: "hive.variable.substitute", value: "false" };
@@ -45,12 +45,12 @@ pub async fn run(executor: &Executor<'_>, session: &mut Session, statement: &Sta
             let rows = executor.execute(session, text, &[], Keep::First(limits::WARNINGS)).await?.rows;
             rows.iter().flatten().flatten().for_each(|message| executor.warn(message));
         }
-        Purpose::Rows => {
-            let Output { columns, mut rows, .. } =
-                executor.execute(session, text, &[PLAIN_COLUMN_NAMES], Keep::First(limits::ROWS)).await?;
-            rows.iter_mut().flatten().flatten().for_each(|value| *value = shorten(value, limits::TEXT_BYTES));
+        Purpose::Whole => {
+            let Output { columns, rows, .. } =
+                executor.execute(session, text, &[PLAIN_COLUMN_NAMES], Keep::First(limits::DESCRIPTION_ROWS)).await?;
             executor.journal.record(&Event::Rows { step, columns, rows });
         }
+        Purpose::Rows => drop(executor.execute(session, text, &[PLAIN_COLUMN_NAMES], Keep::Result).await?),
     }
     Ok(())
 }
@@ -96,7 +96,7 @@ async fn require(executor: &Executor<'_>, session: &mut Session, setting: Settin
 async fn refusal(executor: &Executor<'_>, session: &mut Session, text: &str) -> Result<Option<String>, Stop> {
     match executor.execute(session, text, &[], Keep::Nothing).await {
         Ok(_) => Ok(None),
-        Err(Stop::Refused(said)) => Ok(Some(cause(&said))),
+        Err(Stop::Refused(said)) => Ok(Some(with_remedy(&said))),
         Err(stop) => Err(stop),
     }
 }

@@ -19,6 +19,8 @@ pub enum Activity {
 pub struct Trace {
     pub activity: Activity,
     pub dag_runs: bool,
+    /// Whether a task has begun that does more than compute.
+    pub may_have_written: bool,
     errors: String,
     in_error: bool,
 }
@@ -32,6 +34,7 @@ impl Trace {
             (_, Activity::Unknown) => Activity::Preparing,
             (_, activity) => activity,
         };
+        self.may_have_written |= task.is_some_and(|task| task != "MAPRED");
         self.dag_runs |= line.starts_with("INFO  : Status: Running");
         self.in_error = line.starts_with("ERROR : ") || self.in_error && !line.starts_with("INFO  : ");
         if self.in_error && self.errors.len() < limits::DETAIL_BYTES {

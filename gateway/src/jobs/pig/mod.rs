@@ -14,6 +14,7 @@ pub use failure::fs_failure;
 use script::Script;
 use transcript::Transcript;
 
+use super::results::Keeper;
 use super::{Entry, blame};
 use crate::engines::Engines;
 use crate::lock;
@@ -34,7 +35,9 @@ impl<'a> PigSteps<'a> {
     pub async fn run(&self, index: usize, step: &Step, columns: &[String], staged: Option<&str>) -> Outcome {
         let Entry { journal, cancel, applications, .. } = self.entry;
         let (script, time_limit) = (Script::new(step), self.engines.pig_time_limit);
-        let transcript = Mutex::new(Transcript::new(index, &script, columns.len()));
+        let dumps = !columns.is_empty() && !script.prints_rows();
+        let keeper = dumps.then(|| Keeper::new(self.entry, index, step, columns.to_vec()));
+        let transcript = Mutex::new(Transcript::new(index, &script, keeper));
         let listener = |stream, line: &str| {
             if let Some(id) = line.strip_prefix("INFO: Submitted application ").filter(|_| stream == Stream::Log) {
                 applications.submitted(index, id);
@@ -52,9 +55,9 @@ impl<'a> PigSteps<'a> {
                 else => std::future::pending().await,
             }
         };
-        let ending = self.engines.run_pig(&script.text, applications.tags(index).as_deref(), &listener, stop).await;
+        let ending = self.engines.run_pig(&script.text, applications.tags(index).as_deref(), &self.entry.cell, &listener, stop).await;
 
-        let Transcript { rows, stored, said, .. } = transcript.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Transcript { rows, keeper, stored, said, .. } = transcript.into_inner().unwrap_or_else(PoisonError::into_inner);
         let task;
         let (node, message) = match ending {
             Ok(Ending::Succeeded) => {
@@ -62,7 +65,9 @@ impl<'a> PigSteps<'a> {
                 if let Some(rows) = staged.and_then(|path| self.rows_stored_in(path)) {
                     journal.record(&Event::Written { step: index, rows });
                 }
-                if !columns.is_empty() {
+                if let Some(keeper) = keeper {
+                    keeper.finish();
+                } else if !columns.is_empty() {
                     journal.record(&Event::Rows { step: index, columns: columns.to_vec(), rows });
                 }
                 return Outcome::Succeeded;

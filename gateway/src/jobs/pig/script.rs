@@ -1,6 +1,6 @@
 //! A step as the file that Pig runs, and the way back from that file's lines.
 
-use drover_protocol::{Statement, Step};
+use drover_protocol::{Purpose, Statement, Step};
 
 use crate::jobs::blame::origin;
 
@@ -26,6 +26,11 @@ impl<'a> Script<'a> {
         });
         let text = statements.iter().flat_map(|statement| [&statement.text, ";\n"]).collect();
         Self { text, step, lines: lines.collect() }
+    }
+
+    /// Whether each line that it prints is a row.
+    pub fn prints_rows(&self) -> bool {
+        self.step.action.statements().iter().any(|statement| statement.purpose == Purpose::Whole)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &'a str> + use<'a> {

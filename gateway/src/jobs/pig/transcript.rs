@@ -1,38 +1,51 @@
 //! Reads what Pig prints while a script runs.
 
+use anyhow::anyhow;
 use drover_protocol::{Event, GUARD_PREFIX};
 use percent_encoding::percent_decode_str;
 
 use super::script::Script;
 use crate::jobs::blame::node_and_message;
+use crate::jobs::results::Keeper;
 use crate::limits::{self, PIG_TEXT_BYTES, TEXT_BYTES, shorten};
 use crate::pig::Stream;
 
 pub struct Transcript<'a> {
+    /// The lines of a script that only prints them.
     pub rows: Vec<Vec<Option<String>>>,
+    /// Takes the rows of a `DUMP`.
+    pub keeper: Option<Keeper<'a>>,
     /// Each `STORE`'s path and its count of rows.
     pub stored: Vec<(String, u64)>,
     /// The end of the log, where a failure is.
     pub said: String,
     step: usize,
     script: &'a Script<'a>,
-    columns: usize,
     row_bytes: usize,
     warnings: usize,
 }
 
 impl<'a> Transcript<'a> {
-    pub fn new(step: usize, script: &'a Script<'a>, columns: usize) -> Self {
+    pub fn new(step: usize, script: &'a Script<'a>, keeper: Option<Keeper<'a>>) -> Self {
         let (rows, stored, said) = Default::default();
-        Self { rows, stored, said, step, script, columns, row_bytes: 0, warnings: 0 }
+        Self { rows, keeper, stored, said, step, script, row_bytes: 0, warnings: 0 }
     }
 
     /// Returns what the user should hear of the line now.
     pub fn read(&mut self, stream: Stream, line: &str) -> Option<Event> {
         let step = self.step;
-        if stream == Stream::Output {
-            if let Some(cells) = line.strip_prefix('(').filter(|_| self.columns > 0) {
-                self.keep_row(cells.trim_end_matches(')'));
+        if stream == Stream::Output && self.script.prints_rows() {
+            self.row_bytes += line.len();
+            if self.rows.len() < limits::DESCRIPTION_ROWS && self.row_bytes <= limits::RESULT_BYTES {
+                self.rows.push(vec![Some(line.to_owned())]);
+            }
+            return None;
+        } else if stream == Stream::Output {
+            if let Some((cells, keeper)) = line.strip_prefix('(').zip(self.keeper.as_mut()) {
+                if line.len() >= PIG_TEXT_BYTES {
+                    keeper.give_up(anyhow!("Pig printed a row of over {} MiB", PIG_TEXT_BYTES >> 20));
+                }
+                keeper.push(row(cells.trim_end_matches(')')));
                 return None;
             }
             let warning = line.strip_prefix(GUARD_PREFIX).and_then(|rest| node_and_message(rest, self.script.nodes()));
@@ -53,25 +66,18 @@ impl<'a> Transcript<'a> {
         is_worth_showing.then(|| Event::Log { step, line: shorten(line, TEXT_BYTES) })
     }
 
-    /// A cell is empty for null, or else `=` and text in the encoding of a web form.
-    fn keep_row(&mut self, cells: &str) {
-        if self.rows.len() < limits::ROWS && self.row_bytes <= limits::RESULT_BYTES {
-            let decode =
-                |text: &str| shorten(&percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy(), TEXT_BYTES);
-            let mut cells = cells.split(',');
-            let row: Vec<_> = (0..self.columns).map(|_| cells.next()?.strip_prefix('=').map(decode)).collect();
-            self.row_bytes +=
-                row.iter().map(|cell| size_of_val(cell) + cell.as_ref().map_or(0, String::len)).sum::<usize>();
-            self.rows.push(row);
-        }
-    }
-
     fn remember(&mut self, line: &str) {
         if self.said.len() > 2 * PIG_TEXT_BYTES {
             self.said.drain(..self.said.floor_char_boundary(self.said.len() - PIG_TEXT_BYTES));
         }
         self.said.extend([&shorten(line, limits::DETAIL_BYTES), "\n"]);
     }
+}
+
+/// A cell is empty for null, or else `=` and text in the encoding of a web form.
+fn row(cells: &str) -> Vec<Option<String>> {
+    let decode = |text: &str| percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned();
+    cells.split(',').map(|cell| cell.strip_prefix('=').map(decode)).collect()
 }
 
 fn percent_complete(line: &str) -> Option<u8> {
