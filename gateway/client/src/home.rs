@@ -15,6 +15,7 @@ use crate::Client;
 pub const ALREADY_RUNNING: u8 = 3;
 
 const LOCK_FILE: &str = "sandbox.lock";
+const PASSWORD_FILE: &str = "hive-password";
 const STATE_FILE: &str = "sandbox.json";
 
 /// What a running sandbox says about itself in `sandbox.json`.
@@ -83,10 +84,12 @@ impl Home {
     }
 
     pub fn announce(&self, sandbox: &RunningSandbox) -> io::Result<()> {
-        let draft = self.0.join(STATE_FILE).with_extension("part");
-        let mut file = OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
-        file.write_all(&serde_json::to_vec(sandbox)?)?;
-        fs::rename(draft, self.0.join(STATE_FILE))
+        write_secret(&self.0.join(STATE_FILE), &serde_json::to_vec(sandbox)?)
+    }
+
+    /// Holds the password of the sandbox's Hive.
+    pub fn password_file(&self) -> PathBuf {
+        self.0.join(PASSWORD_FILE)
     }
 
     pub fn withdraw(&self) {
@@ -98,4 +101,11 @@ impl Home {
     pub fn running(&self) -> Option<RunningSandbox> {
         self.is_claimed().then(|| serde_json::from_slice(&fs::read(self.0.join(STATE_FILE)).ok()?).ok())?
     }
+}
+
+/// Replaces the file whole, with one that only its owner can read.
+pub fn write_secret(path: &Path, content: &[u8]) -> io::Result<()> {
+    let draft = path.with_extension(format!("{}.part", std::process::id()));
+    OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?.write_all(content)?;
+    fs::rename(draft, path)
 }

@@ -47,7 +47,10 @@ impl Client {
         let (socket, its_end) = std::os::unix::net::UnixStream::pair()?;
         socket.set_nonblocking(true)?;
         let mut command = hadoop.command(&jar, "drover.ClusterClient", &JVM_OPTIONS, folder).await?;
-        command.args(hadoop.settings.iter().map(|(key, value)| format!("{key}={value}")));
+        // A setting may hold a secret, and anyone on the machine can list a process's arguments.
+        for (number, (key, value)) in hadoop.settings.iter().enumerate() {
+            command.env(format!("DROVER_SETTING_{number}"), format!("{key}={value}"));
+        }
         Tethered::linger(command.stdout(OwnedFd::from(its_end)).stderr(Stdio::piped()), LINGER_SECONDS);
         let process = Tethered::spawn(&mut command).context("cannot start Hadoop")?;
         let (questions, inbox) = mpsc::unbounded_channel();
@@ -60,9 +63,10 @@ impl Client {
     }
 
     /// No word may hold a tab or a line break.
-    pub async fn ask<T: DeserializeOwned>(&self, words: &[&str]) -> Result<T> {
+    pub async fn ask<T: DeserializeOwned>(&self, user: &str, words: &[&str]) -> Result<T> {
         let (number, (answer, answered)) = (self.asked.fetch_add(1, Relaxed), oneshot::channel());
-        let _ = self.questions.send(Question { number, line: format!("{number}\t{}\n", words.join("\t")), answer });
+        let line = format!("{number}\t{user}\t{}\n", words.join("\t"));
+        let _ = self.questions.send(Question { number, line, answer });
         let json = answered.await.context("Hadoop's client has stopped")?.map_err(|reason| anyhow!(reason))?;
         serde_json::from_str::<Result<T, String>>(&json)?.map_err(|reason| anyhow!(shorten(&reason, TEXT_BYTES)))
     }

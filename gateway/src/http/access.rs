@@ -1,9 +1,8 @@
-//! Who may call. A job is code, so a web page that the user happens to visit must not get to submit one.
+//! Which pages may call. A job is code, so a web page that the user happens to visit must not get to submit one.
 
 use hyper::StatusCode;
 use hyper::header::{self, HeaderMap, HeaderValue};
 use hyper::http::uri::Authority;
-use subtle::ConstantTimeEq;
 
 use super::reply::{Refused, refuse};
 
@@ -13,35 +12,27 @@ const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe
     object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 pub struct Access {
-    pub token: String,
+    pub has_tls: bool,
     /// Origins of editors that are served from elsewhere.
     pub guests: Vec<String>,
 }
 
 impl Access {
     /// A foreign Host is a site that has pointed its name at this machine. Any port will do, for tunnels.
+    /// Under TLS, the certificate keeps such a site out.
     pub(super) fn check_source(&self, headers: &HeaderMap) -> Result<(), Refused> {
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
         let is_loopback = |host: Authority| matches!(host.host(), "127.0.0.1" | "localhost" | "[::1]");
-        if !host.to_ascii_lowercase().parse().is_ok_and(is_loopback) {
+        if !self.has_tls && !host.to_ascii_lowercase().parse().is_ok_and(is_loopback) {
             return Err(refuse(StatusCode::FORBIDDEN, "the Host must be 127.0.0.1 or localhost"));
         }
+        let own = format!("{}://{host}", if self.has_tls { "https" } else { "http" });
         match headers.get(header::ORIGIN) {
-            Some(origin) if *origin != format!("http://{host}") && self.guest_origin(headers).is_none() => {
+            Some(origin) if *origin != own && self.guest_origin(headers).is_none() => {
                 Err(refuse(StatusCode::FORBIDDEN, "a page of this Origin may not call: see --allow-origin"))
             }
             _ => Ok(()),
         }
-    }
-
-    pub(super) fn check_token(&self, headers: &HeaderMap) -> Result<(), Refused> {
-        let given = headers.get(header::AUTHORIZATION).and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-        let reason = match given {
-            Some(given) if given.ct_eq(self.token.as_bytes()).into() => return Ok(()),
-            Some(_) => "the token is wrong: use the address that the gateway printed when it started",
-            None => "the token is missing: use the address that the gateway printed when it started",
-        };
-        Err(refuse(StatusCode::UNAUTHORIZED, reason))
     }
 
     pub(super) fn guest_origin(&self, headers: &HeaderMap) -> Option<HeaderValue> {
@@ -57,7 +48,7 @@ pub fn secure(headers: &mut HeaderMap, guest: Option<HeaderValue>) {
     set(header::REFERRER_POLICY, "same-origin");
     set(header::CACHE_CONTROL, "no-store");
     if let Some(origin) = guest {
-        set(header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type");
+        set(header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type, idempotency-key");
         set(header::ACCESS_CONTROL_MAX_AGE, "600");
         headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
     }

@@ -1,26 +1,26 @@
 //! Takes an upload to disk as it comes.
 
-use std::time::Duration;
-
 use drover_protocol::{Accepted, FILE_BYTES};
-use http_body_util::BodyExt;
 use hyper::StatusCode;
-use hyper::body::{Body, Bytes, Incoming};
-use tokio::time::timeout;
+use hyper::body::{Body, Incoming};
 
+use super::body::next_chunk;
 use super::reply::{self, Refused, Reply, refuse};
 use crate::jobs::Jobs;
+use crate::people::Caller;
+use crate::{audit, metrics};
 
-/// A caller who stalls must not keep the room that was set aside.
-const SILENCE: Duration = Duration::from_secs(60);
-
-pub async fn receive(jobs: &Jobs, mut body: Incoming) -> Result<Reply, Refused> {
+pub async fn receive(jobs: &Jobs, caller: &Caller, mut body: Incoming) -> Result<Reply, Refused> {
     let bytes = body.size_hint().exact();
     let bytes = bytes.ok_or_else(|| refuse(StatusCode::LENGTH_REQUIRED, "an upload needs a Content-Length"))?;
     if bytes > FILE_BYTES {
         return Err(refuse(StatusCode::PAYLOAD_TOO_LARGE, format!("the file is larger than {} MiB", FILE_BYTES >> 20)));
     }
-    let mut arrival = jobs.uploads.expect(bytes);
+    if let Err(reason) = caller.admit_code("an upload") {
+        while next_chunk(&mut body).await?.is_some() {}
+        return Err(refuse(StatusCode::FORBIDDEN, reason));
+    }
+    let mut arrival = jobs.uploads.expect(caller, bytes);
     // After a failure the rest is read all the same, since a caller who is still sending would miss the refusal.
     while let Some(chunk) = next_chunk(&mut body).await? {
         jobs.touch();
@@ -31,15 +31,11 @@ pub async fn receive(jobs: &Jobs, mut body: Incoming) -> Result<Reply, Refused> 
         }
     }
     match async { anyhow::Ok(arrival?.finish().await?) }.await {
-        Ok(id) => Ok(reply::json(&Accepted { id })),
+        Ok(id) => {
+            audit::record(caller, "upload", &[("file", &id)]);
+            metrics::UPLOADED_BYTES.add(bytes as i64);
+            Ok(reply::json(&Accepted { id }))
+        }
         Err(error) => Err(refuse(StatusCode::SERVICE_UNAVAILABLE, format!("cannot store the file: {error:#}"))),
-    }
-}
-
-async fn next_chunk(body: &mut Incoming) -> Result<Option<Bytes>, Refused> {
-    match timeout(SILENCE, body.frame()).await {
-        Ok(None) => Ok(None),
-        Ok(Some(Ok(frame))) => Ok(Some(frame.into_data().unwrap_or_default())),
-        _ => Err(refuse(StatusCode::BAD_REQUEST, "the file did not arrive whole")),
     }
 }

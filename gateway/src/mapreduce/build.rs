@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::builder::{Answer, Builder, JVM_OPTIONS, Reply, SANDBOX_JVM_OPTIONS};
 use super::{Fault, Listener, MapReduce, Request, process};
+use crate::confine::Cell;
 use crate::jvm;
 use crate::limits::{SOURCE_BYTES, SOURCES};
 
@@ -18,7 +19,7 @@ pub struct Built {
     /// Its jars and classes.
     pub(super) request: Request,
     pub(super) has_driver: bool,
-    _folder: TempDir,
+    pub(super) folder: TempDir,
 }
 
 impl MapReduce {
@@ -26,6 +27,7 @@ impl MapReduce {
     pub async fn build(
         &self,
         program: &Program,
+        cell: &Cell,
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) -> Result<Built, Fault> {
@@ -56,29 +58,31 @@ impl MapReduce {
         uploads.iter().try_for_each(|(place, path)| symlink(path, place))?;
         let built = async {
             if !remote.is_empty() {
-                self.fetch(&remote, folder.path(), listener, cancel).await?;
+                self.fetch(&remote, folder.path(), cell, listener, cancel).await?;
             }
-            self.ask_builder(&request, listener).await
+            self.ask_builder(&request, cell, folder.path(), listener).await
         };
         let classes = cancel.run_until_cancelled(built).await.ok_or_else(|| Fault::new("cancelled"))??;
         for (key, class) in &classes {
             files.add(key, class);
         }
-        Ok(Built { request: files, has_driver: matches!(program.code, Code::Jar { .. }), _folder: folder })
+        Ok(Built { request: files, has_driver: matches!(program.code, Code::Jar { .. }), folder })
     }
 
-    async fn ask_builder(&self, request: &Request, listener: Listener<'_>) -> Answer {
+    async fn ask_builder(&self, request: &Request, cell: &Cell, folder: &Path, listener: Listener<'_>) -> Answer {
+        // A jar can bring a plug-in for the compiler, so a user's build has a confined JVM to itself.
+        let folder = if cell.is_closed() { folder.to_owned() } else { self.folder()? };
         let mut idle = self.builder.lock().await;
         let mut reply = match idle.take() {
             Some(builder) => builder.build(request, listener).await,
             None => Reply::Silent,
         };
         if let Reply::Silent = reply {
-            reply = self.start_builder(listener).await?.build(request, listener).await;
+            reply = self.start_builder(cell, &folder, listener).await?.build(request, listener).await;
         }
         match reply {
             Reply::Answered(builder, answer) => {
-                *idle = Some(*builder).filter(|builder| !builder.is_worn());
+                *idle = Some(*builder).filter(|builder| !builder.is_worn() && !cell.is_closed());
                 answer
             }
             Reply::Lost(fault) => Err(fault),
@@ -86,12 +90,13 @@ impl MapReduce {
         }
     }
 
-    async fn start_builder(&self, listener: Listener<'_>) -> Result<Builder, Fault> {
+    async fn start_builder(&self, cell: &Cell, folder: &Path, listener: Listener<'_>) -> Result<Builder, Fault> {
         let jar = self.own_jar(listener).await?;
         let class_path = jvm::join(self.hadoop.class_path(&|_| ()).await?)?;
         let mut options = JVM_OPTIONS.to_vec();
         options.extend(SANDBOX_JVM_OPTIONS.iter().filter(|_| !self.hadoop.is_site()));
-        let command = self.hadoop.command(&jar, "drover.mapreduce.Builder", &options, &self.folder()?).await?;
+        let command = self.hadoop.command(&jar, "drover.mapreduce.Builder", &options, folder).await?;
+        let command = cell.enclose(command, None)?;
         Builder::start(command, Request::default().add("classPath", class_path.display()).add("release", self.release))
             .await
     }
@@ -100,13 +105,14 @@ impl MapReduce {
         &self,
         jars: &[(PathBuf, &String)],
         folder: &Path,
+        cell: &Cell,
         listener: Listener<'_>,
         cancel: &CancellationToken,
     ) -> Result<(), Fault> {
         let mut request = Request::default();
         request.pairs("copy", jars.iter().map(|(place, uri)| (place.display(), uri))).add("limit", FILE_BYTES);
         let command = self.command("drover.mapreduce.Fetch", &mut request, &[], folder, listener).await?;
-        let (_, record) = process::run(command, self.time_limit, listener, cancel).await?;
+        let (_, record) = process::run(cell.enclose(command, None)?, self.time_limit, listener, cancel).await?;
         record.lacks_output.map(drop).ok_or_else(|| record.printed.quoted_in("the Java that copies jars has stopped"))
     }
 }

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::process::{self, Record};
 use super::{Built, Fault, Listener, MapReduce, Request};
+use crate::confine::Cell;
 use crate::limits::TASKS;
 use crate::sandbox::{HADOOP_JVM_OPTIONS, hadoop_settings};
 
@@ -34,6 +35,7 @@ pub struct Run<'a> {
     pub name: &'a str,
     /// For YARN, as `mapreduce.job.tags` takes them.
     pub tags: Option<&'a str>,
+    pub cell: &'a Cell,
 }
 
 impl MapReduce {
@@ -72,6 +74,7 @@ impl MapReduce {
             options.push(format!("-Xmx{}m", self.sandbox_heap(run.invocation)));
         }
         let command = self.launcher(request, &options, folder, listener).await?;
+        let command = run.cell.enclose(command, Some(run.program.folder.path()))?;
         process::run(command, self.time_limit, listener, cancel).await
     }
 

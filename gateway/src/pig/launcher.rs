@@ -1,7 +1,6 @@
 //! A site's own Pig, started anew for each script.
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -13,10 +12,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Ending, Listener, Stream, arguments, read_error_file, read_lines, write_files};
 use crate::cluster::TAG_SETTINGS;
+use crate::confine::{Cell, names_secret};
 use crate::tether::{Tethered, find_program};
 
 /// How long Pig gets to kill its jobs on the cluster, before it is killed itself.
 const GRACE: Duration = Duration::from_secs(30);
+const SECRETS_FILE: &str = "drover-secrets.properties";
 
 pub struct Launcher {
     program: PathBuf,
@@ -35,14 +36,17 @@ impl Launcher {
         &self,
         script: &str,
         tags: Option<&str>,
+        cell: &Cell,
         listener: Listener<'_>,
         stop: impl Future,
     ) -> Result<Ending> {
-        let folder = tempfile::Builder::new().prefix("drover-").permissions(Permissions::from_mode(0o700)).tempdir();
+        let folder = cell.working_folder();
         let folder = folder.context("cannot create a working folder for Pig")?;
         write_files(folder.path(), script)?;
         let mut command = Tethered::command(&self.program);
-        command.args(self.arguments(tags)).current_dir(&folder).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(self.arguments(tags, folder.path())?).current_dir(&folder);
+        let mut command = cell.enclose(command, None)?;
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Tethered::spawn(&mut command).context("cannot start Pig")?;
         let (Some(output), Some(log)) = process.take_output() else { unreachable!("both are piped") };
 
@@ -70,14 +74,26 @@ impl Launcher {
         Ok(ending)
     }
 
-    fn arguments(&self, tags: Option<&str>) -> Vec<String> {
-        let mut settings = self.settings.clone();
+    fn arguments(&self, tags: Option<&str>, folder: &Path) -> Result<Vec<String>> {
+        // Anyone on the machine can list a process's arguments.
+        let (secrets, mut settings): (Vec<_>, Vec<_>) = self.settings.iter().cloned().partition(|it| names_secret(&it.0));
         for (key, tags) in TAG_SETTINGS.into_iter().filter_map(|key| Some((key, tags?))) {
             match settings.iter_mut().rfind(|(other, _)| other == key) {
                 Some((_, own)) => *own = format!("{own},{tags}"),
                 None => settings.push((key.to_owned(), tags.to_owned())),
             }
         }
-        arguments(&self.exec_type, &settings)
+        let mut arguments = arguments(&self.exec_type, &settings);
+        if !secrets.is_empty() {
+            let lines = secrets.iter().map(|(key, value)| format!("{}={}\n", escaped(key), escaped(value)));
+            fs::write(folder.join(SECRETS_FILE), lines.collect::<String>())?;
+            arguments.splice(settings.len() + 1..settings.len() + 1, ["-P".to_owned(), SECRETS_FILE.to_owned()]);
+        }
+        Ok(arguments)
     }
+}
+
+/// For a file of Java's properties, where any character may be spelt so.
+fn escaped(text: &str) -> String {
+    text.encode_utf16().map(|unit| format!("\\u{unit:04X}")).collect()
 }

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use rustix::fs::OFlags;
 use tokio::io::{AsyncBufRead, AsyncReadExt, BufReader};
 
 pub use launcher::Launcher;
@@ -70,7 +71,9 @@ pub async fn read_lines(mut from: impl AsyncBufRead + Unpin, stream: Stream, lis
 }
 
 pub async fn read_error_file(folder: &Path, listener: Listener<'_>) {
-    if let Ok(file) = tokio::fs::File::open(folder.join(ERROR_FILE)).await {
+    // A script could leave a link there, to what it may not read itself, or a pipe that never ends.
+    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits() as i32;
+    if let Ok(file) = tokio::fs::File::options().read(true).custom_flags(flags).open(folder.join(ERROR_FILE)).await {
         // On a cluster every failed attempt of every task is there, and the first tells as much as all.
         read_lines(BufReader::new(file.take(PIG_TEXT_BYTES as u64 / 4)), Stream::ErrorFile, listener).await;
     }

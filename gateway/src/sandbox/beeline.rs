@@ -26,6 +26,7 @@ pub async fn beeline(arguments: &[OsString]) -> Result<()> {
     let mut all = Vec::from(JAVA_ARGUMENTS.map(OsString::from));
     if !arguments.iter().any(|argument| argument == "-u" || argument == "--help") {
         all.extend(["-u".into(), format!("jdbc:hive2://127.0.0.1:{}", hive_port().await?).into()]);
+        all.extend(["-w".into(), Home::from_environment()?.password_file().into()]);
     }
     java::exec(&jars::beeline_class_path().await?, [&all, arguments].concat())
 }

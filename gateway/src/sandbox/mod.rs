@@ -19,7 +19,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use drover_client::Home;
+use drover_client::{Home, write_secret};
 use tokio::sync::watch;
 use tokio::time::sleep;
 
@@ -63,12 +63,12 @@ impl std::error::Error for AlreadyRunning {}
 
 impl Sandbox {
     /// Returns at once, while Hive is fetched and started in the background.
-    pub async fn start(home: Home, options: &Options, login: impl FnOnce(String) -> Server) -> Result<Self> {
+    pub async fn start(home: Home, options: &Options, login: impl FnOnce(String, String) -> Server) -> Result<Self> {
         java::check_installed().await?;
         let claim = claim(&home, options.idle.is_none()).await?;
         examples::unpack(&home).context("cannot unpack the examples' data")?;
         let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
-        let server = login(address.to_string());
+        let server = login(address.to_string(), password(&home)?);
         let setup =
             Setup { folder: home.path().join("hive"), port: address.port(), settings: options.hive_conf.clone() };
         let phase = supervisor::spawn(setup.clone(), server.clone(), options.lazy);
@@ -124,6 +124,16 @@ pub async fn fetch() -> Result<()> {
     jars::hive_class_path(&|_| ()).await?;
     jars::warm_pig_class_path(&|_| ()).await?;
     jars::beeline_class_path().await.map(drop)
+}
+
+/// It stays from start to start, for the sake of other clients of Hive.
+fn password(home: &Home) -> Result<String> {
+    let file = home.password_file();
+    crate::config::read_secret(&file).or_else(|_| {
+        let password = crate::random_hex::<24>();
+        write_secret(&file, password.as_bytes()).with_context(|| format!("cannot write {}", file.display()))?;
+        Ok(password)
+    })
 }
 
 /// With `takes_over`, a sandbox that is only being kept warm makes way for this one.

@@ -38,6 +38,7 @@ pub struct Staging {
 pub struct Folder<'a> {
     staging: &'a Staging,
     place: &'a Place,
+    gate: Gate,
     name: String,
     path: String,
     /// Files of this machine to copy into it.
@@ -81,8 +82,9 @@ impl Staging {
     }
 
     /// The folder that the job needs, if any. From now on the job spells its path.
-    pub async fn plan(&self, job: &mut Job) -> Option<Folder<'_>> {
+    pub async fn plan(&self, job: &mut Job, user: Option<&str>) -> Option<Folder<'_>> {
         let mut folder = self.folder().ok()?;
+        folder.gate = self.gate.also_for(user);
         folder.stand_in(job);
         // If the cluster cannot be asked, the job will fail for that.
         if let (Place::Cluster(cluster), true) =
@@ -102,7 +104,7 @@ impl Staging {
         ensure!(is_plain(self.parent.as_ref()), "the path of the folder for staging {PLAIN}: see --staging");
         let name = format!("{PREFIX}{}", crate::random_hex::<8>());
         let path = format!("{}/{name}/{}", self.parent, crate::random_hex::<12>());
-        Ok(Folder { staging: self, place, name, path, uploads: BTreeSet::new(), note: None, may_exist: false })
+        Ok(Folder { staging: self, place, gate: self.gate.clone(), name, path, uploads: BTreeSet::new(), note: None, may_exist: false })
     }
 
     fn path(&self, name: &str) -> String {
@@ -141,10 +143,10 @@ impl Folder<'_> {
 
     /// Also removes what killed gateways have left.
     pub async fn create(&mut self, engines: &Engines) -> Result<()> {
-        let Staging { parent, gate, ledger, .. } = self.staging;
+        let Staging { parent, ledger, .. } = self.staging;
         let outer = self.staging.path(&self.name);
         (self.note, self.may_exist) = (ledger.note(&self.name), true);
-        let created = self.place.create(engines, gate, [parent, &outer, &self.path]).await;
+        let created = self.place.create(engines, &self.gate, [parent, &outer, &self.path]).await;
         created.with_context(|| format!("cannot make a folder for staging in {parent} (--staging chooses another)"))?;
         for upload in &self.uploads {
             let copied = self.place.run(engines, &[vec!["-put", upload, &self.path]]).await;

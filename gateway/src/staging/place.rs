@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use tokio::time::sleep;
 
 use crate::cluster::Cluster;
+use crate::confine::Cell;
 use crate::engines::Engines;
 use crate::limits::{TEXT_BYTES, shorten};
 use crate::lock;
@@ -28,11 +29,23 @@ pub enum Place {
 }
 
 /// What keeps others out of a run's folder.
+#[derive(Clone)]
 pub enum Gate {
     /// The user has chosen it, and so who may enter.
     Parent,
     /// The folder is private, but for these entries. They let in the users that HiveServer2 may run as.
     Acl(String),
+}
+
+impl Gate {
+    /// For a job that runs as this user.
+    pub fn also_for(&self, user: Option<&str>) -> Self {
+        match (self, user.map(|name| format!("user:{name}:--x"))) {
+            // Hadoop refuses an entry that is there twice.
+            (Self::Acl(entries), Some(own)) if !entries.contains(&own) => Self::Acl(format!("{entries},{own}")),
+            _ => self.clone(),
+        }
+    }
 }
 
 impl Place {
@@ -79,7 +92,7 @@ impl Place {
         let script: String = commands.iter().map(|command| format!("fs {};\n", command.join(" "))).collect();
         let said = Mutex::new(String::new());
         let listener = |_, line: &str| lock(&said).extend([&shorten(line, TEXT_BYTES), "\n"]);
-        match engines.run_pig(&script, None, &listener, sleep(PIG_TIME)).await? {
+        match engines.run_pig(&script, None, &Cell::default(), &listener, sleep(PIG_TIME)).await? {
             Ending::Succeeded => Ok(()),
             Ending::Stopped => bail!("Pig has not finished within {} s", PIG_TIME.as_secs()),
             _ => bail!(crate::jobs::pig_fs_failure(&lock(&said))),

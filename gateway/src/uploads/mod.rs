@@ -1,4 +1,4 @@
-//! The users' files that jobs need, each kept under the digest of its bytes.
+//! The users' files that jobs need, each kept under the digest of its bytes, and apart for each user.
 
 mod folder;
 mod statements;
@@ -21,6 +21,7 @@ use folder::{PASSABLE, PRIVATE};
 pub use statements::{PLAIN, attach, can_name};
 
 use crate::limits;
+use crate::people::Caller;
 
 const PREFIX: &str = "drover-uploads-";
 const CONTENT: &str = "content";
@@ -48,6 +49,7 @@ struct Shelf {
 }
 
 struct Entry {
+    owner: Caller,
     /// The digest and its folder, once the file has arrived.
     stored: Option<(String, PathBuf)>,
     bytes: u64,
@@ -62,6 +64,7 @@ pub struct Lease(Arc<()>);
 /// A file on its way in. Dropping it leaves nothing behind.
 pub struct Arrival<'a> {
     uploads: &'a Uploads,
+    owner: &'a Caller,
     file: tokio::fs::File,
     path: TempPath,
     digest: Sha256,
@@ -84,18 +87,27 @@ impl Uploads {
     }
 
     /// Asking counts as a use, since a job is about to follow.
-    pub fn has(&self, id: &str) -> bool {
-        self.shelf().find(id).is_some()
+    pub fn has(&self, owner: &Caller, id: &str) -> bool {
+        self.shelf().find(owner, id).is_some()
     }
 
     /// Sets room aside for a file of this size.
-    pub fn expect(&self, bytes: u64) -> Result<Arrival<'_>> {
+    pub fn expect<'a>(&'a self, owner: &'a Caller, bytes: u64) -> Result<Arrival<'a>> {
         let mut shelf = self.shelf();
         ensure!(shelf.make_room(bytes, &self.room), "unfinished jobs take all the room for uploads: try again later");
-        let (file, path) = tempfile::NamedTempFile::new_in(self.folder(&mut shelf)?)?.into_parts();
+        let own = own_folder(self.folder(&mut shelf)?, owner);
+        if !own.is_dir() {
+            folder::create_with_mode(&own, PASSABLE)?;
+        }
+        let (file, path) = tempfile::NamedTempFile::new_in(own)?.into_parts();
         let lease = Lease::default();
-        shelf.entries.push(Entry { stored: None, bytes, used: Instant::now(), lease: lease.clone() });
-        Ok(Arrival { uploads: self, file: file.into(), path, digest: Sha256::new(), lease })
+        shelf.entries.push(Entry { owner: owner.clone(), stored: None, bytes, used: Instant::now(), lease: lease.clone() });
+        Ok(Arrival { uploads: self, owner, file: file.into(), path, digest: Sha256::new(), lease })
+    }
+
+    /// Where all of a user's files are, and nobody else's.
+    pub fn folder_of(&self, owner: &Caller) -> Option<PathBuf> {
+        Some(own_folder(self.shelf().folder.as_ref()?.path.clone(), owner))
     }
 
     pub fn remove_all(&self) {
@@ -103,8 +115,8 @@ impl Uploads {
     }
 
     /// A path to the file that ends in `name`, unless there is no such file.
-    fn lend(&self, id: &str, name: &str) -> io::Result<Option<(PathBuf, Lease)>> {
-        let Some((folder, lease)) = self.shelf().find(id) else { return Ok(None) };
+    fn lend(&self, owner: &Caller, id: &str, name: &str) -> io::Result<Option<(PathBuf, Lease)>> {
+        let Some((folder, lease)) = self.shelf().find(owner, id) else { return Ok(None) };
         let path = folder.join(NAMES).join(name);
         if !path.exists() {
             fs::hard_link(folder.join(CONTENT), &path)?;
@@ -128,6 +140,14 @@ impl Uploads {
     }
 }
 
+fn own_folder(all: PathBuf, owner: &Caller) -> PathBuf {
+    match owner.proxy_user() {
+        // Not every name may stand in a statement.
+        Some(name) => all.join(&format!("{:x}", Sha256::digest(name))[..32]),
+        None => all,
+    }
+}
+
 /// A folder for other files of this gateway's, where uploads are by default.
 pub fn private_folder(prefix: &str) -> io::Result<Folder> {
     Folder::create(&private_parent(), prefix, PRIVATE)
@@ -139,8 +159,10 @@ fn private_parent() -> PathBuf {
 }
 
 impl Shelf {
-    fn find(&mut self, id: &str) -> Option<(PathBuf, Lease)> {
-        let index = self.entries.iter().position(|entry| entry.stored.as_ref().is_some_and(|it| it.0 == id))?;
+    fn find(&mut self, owner: &Caller, id: &str) -> Option<(PathBuf, Lease)> {
+        let index = self.entries.iter().position(|entry| {
+            entry.owner.name() == owner.name() && entry.stored.as_ref().is_some_and(|it| it.0 == id)
+        })?;
         let entry = self.entries.remove(index);
         let (_, folder) = entry.stored.clone()?;
         if !folder.join(CONTENT).is_file() {
@@ -195,7 +217,7 @@ impl Arrival<'_> {
         drop(self.file);
         let id = format!("{:x}", self.digest.finalize());
         let mut shelf = self.uploads.shelf();
-        if shelf.find(&id).is_none() {
+        if shelf.find(self.owner, &id).is_none() {
             let folder = self.path.with_file_name(&id);
             let _ = fs::remove_dir_all(&folder);
             folder::create_with_mode(&folder, PASSABLE)?;
@@ -211,10 +233,14 @@ impl Arrival<'_> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
     use super::*;
 
+    static OWNER: LazyLock<Caller> = LazyLock::new(Caller::owner);
+
     async fn put(uploads: &Uploads, text: &str) -> Result<String> {
-        let mut arrival = uploads.expect(text.len() as u64)?;
+        let mut arrival = uploads.expect(&OWNER, text.len() as u64)?;
         arrival.write(text.as_bytes()).await?;
         Ok(arrival.finish().await?)
     }
@@ -229,13 +255,13 @@ mod tests {
         for (bytes, files) in [(9, 100), (100, 3)] {
             let uploads = with_room(parent.path(), Room { bytes, files, time: Duration::MAX });
             let needed = put(&uploads, "one").await.unwrap();
-            let (path, lease) = uploads.lend(&needed, "a.txt").unwrap().unwrap();
+            let (path, lease) = uploads.lend(&OWNER, &needed, "a.txt").unwrap().unwrap();
             let (used, unused) = (put(&uploads, "two").await.unwrap(), put(&uploads, "six").await.unwrap());
-            assert!(uploads.has(&used));
+            assert!(uploads.has(&OWNER, &used));
             put(&uploads, "ten").await.unwrap();
-            assert_eq!([&used, &unused].map(|id| uploads.has(id)), [true, false]);
+            assert_eq!([&used, &unused].map(|id| uploads.has(&OWNER, id)), [true, false]);
 
-            let arriving = [uploads.expect(3).unwrap(), uploads.expect(3).unwrap()];
+            let arriving = [uploads.expect(&OWNER, 3).unwrap(), uploads.expect(&OWNER, 3).unwrap()];
             assert!(put(&uploads, "new").await.unwrap_err().to_string().contains("all the room"));
             assert_eq!(fs::read_to_string(&path).unwrap(), "one");
             drop(lease);
@@ -252,7 +278,7 @@ mod tests {
         let first = with_room(parent.path(), Room { bytes: 100, files: 100, time: Duration::ZERO });
         let (old, new) = (put(&first, "old").await.unwrap(), put(&first, "new").await.unwrap());
         let second = Uploads::new(Some(parent.path())).unwrap();
-        assert_eq!((first.has(&old), first.has(&new), folders()), (false, true, 2));
+        assert_eq!((first.has(&OWNER, &old), first.has(&OWNER, &new), folders()), (false, true, 2));
         drop(first);
         second.remove_all();
         Uploads::new(Some(parent.path())).unwrap().remove_all();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use drover_protocol::{Action, Code, Job, is_upload};
 
 use super::{Lease, Uploads};
+use crate::people::Caller;
 
 /// `ADD` and `REGISTER` have no quoting, and read their last word as a URI, a list or a glob.
 const PUNCTUATION: &str = "._-+=@~";
@@ -13,13 +14,13 @@ pub const PLAIN: &str = "may hold only letters, digits and . _ - + = @ ~";
 const NAME_BYTES: usize = 255;
 
 /// The files stay for as long as the leases do. `is_site` says that Hive may be on another machine.
-pub fn attach(job: &mut Job, uploads: &Uploads, is_site: bool) -> Result<Vec<Lease>, String> {
+pub fn attach(job: &mut Job, uploads: &Uploads, owner: &Caller, is_site: bool) -> Result<Vec<Lease>, String> {
     let (mut leases, mut on_hive) = (Vec::new(), BTreeMap::new());
     for step in &mut job.steps {
         if let Action::Build(program) = &mut step.action {
             let own = if let Code::Jar { jar, .. } = &mut program.code { Some(jar) } else { None };
             for own in own.into_iter().chain(&mut program.jars).filter(|path| is_upload(path)) {
-                let (_, path, lease) = lend(own, file_name(own)?, &job.files, uploads)?;
+                let (_, path, lease) = lend(own, file_name(own)?, &job.files, uploads, owner)?;
                 *own = path.to_string_lossy().into_owned();
                 leases.push(lease);
             }
@@ -31,7 +32,7 @@ pub fn attach(job: &mut Job, uploads: &Uploads, is_site: bool) -> Result<Vec<Lea
             if !is_plain(name) {
                 return Err(format!("cannot use `{own}`: the name of an upload {PLAIN}, and no --"));
             }
-            let (id, path, lease) = lend(own, name, &job.files, uploads)?;
+            let (id, path, lease) = lend(own, name, &job.files, uploads, owner)?;
             if is_hive && *on_hive.entry(name.to_owned()).or_insert(id) != id {
                 return Err(format!("two files are called `{name}`, and Hive knows a file by its name: rename one"));
             }
@@ -60,10 +61,11 @@ fn lend<'a>(
     name: &str,
     ids: &'a BTreeMap<String, String>,
     uploads: &Uploads,
+    owner: &Caller,
 ) -> Result<(&'a String, PathBuf, Lease), String> {
     let missing = || format!("the job needs the file `{own}`, which has not been uploaded");
     let id = ids.get(own).ok_or_else(missing)?;
-    let lent = uploads.lend(id, name).map_err(|error| format!("cannot give `{own}` its name: {error}"))?;
+    let lent = uploads.lend(owner, id, name).map_err(|error| format!("cannot give `{own}` its name: {error}"))?;
     lent.map(|(path, lease)| (id, path, lease)).ok_or_else(missing)
 }
 

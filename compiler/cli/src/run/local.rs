@@ -50,8 +50,10 @@ fn describe(sandbox: &RunningSandbox, home: &Home) -> Outcome {
     let stops = idle_seconds.map_or("when told to".to_owned(), |seconds| format!("after {seconds} s without a job"));
     print(&format!(
         "The sandbox is running as process {pid}, and stops {stops}\n\
-         Gateway: {url}\nHive:    jdbc:hive2://127.0.0.1:{hive_port}\nFolder:  {}\n",
-        home.path().display()
+         Gateway: {url}\nHive:    jdbc:hive2://127.0.0.1:{hive_port}\nFolder:  {}\n\
+         Hive takes any user's name, and the password in {}\n",
+        home.path().display(),
+        home.password_file().display()
     ))
 }
 

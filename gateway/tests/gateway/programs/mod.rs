@@ -56,11 +56,16 @@ pub fn invocation(files: &Files, input: &str) -> Invocation {
     Invocation { arguments, inputs: vec![input], output: Some(output), ..Invocation::default() }
 }
 
-/// Uploads the program's jars, and submits its build and perhaps a run.
-pub async fn start(gateway: &Gateway, program: Program, invocation: Option<Invocation>) -> Run {
+/// Its build, and perhaps a run.
+pub fn steps_of(program: Program, invocation: Option<Invocation>) -> Vec<Step> {
     let build = Step { action: Action::Build(program), ..step(Role::Prepare, "program", []) };
     let run = |it| Step { action: Action::MapReduce(it), needs: vec![0], ..step(Role::Stage, "program", []) };
-    let mut job = job([build].into_iter().chain(invocation.map(run)).collect::<Vec<_>>());
+    [build].into_iter().chain(invocation.map(run)).collect()
+}
+
+/// Uploads the program's jars, and submits its steps.
+pub async fn start(gateway: &Gateway, program: Program, invocation: Option<Invocation>) -> Run {
+    let mut job = job(steps_of(program, invocation));
     for path in job.clone().uploads() {
         let upload = Upload::read(path.as_ref()).unwrap();
         gateway.client().upload(&upload).await.unwrap();
@@ -151,7 +156,7 @@ fn build_jars() -> PathBuf {
 }
 
 /// The sandbox's, as an entry of a class path.
-fn hadoop_jars() -> &'static Path {
+pub fn hadoop_jars() -> &'static Path {
     static JARS: LazyLock<PathBuf> = LazyLock::new(|| {
         assert!(Command::new(PROGRAM).arg("fetch").status().unwrap().success());
         let cache =
