@@ -6,8 +6,10 @@ cd "$(dirname "$0")"
 usage='usage: ./x COMMAND
 
   run [GATEWAY OPTION...]        build everything, start the sandbox, and print the address of the editor
-  test [SUITE...]                run the suites rust, api, browser and cluster, with real Hive, Pig and Chromium
+  test [SUITE...]                run the suites rust, api, browser, faults, cluster and secure, with real Hive, Pig and Chromium
+  test faults                    kill the engines and the gateway, cut their lines and fill a small disk of their own
   test cluster                   run workflows on real HDFS and YARN, in a network namespace of their own
+  test secure                    log in to real HiveServer2 in each mode, in a network namespace of its own
   test older                     run a short suite on real Hive 3.1 and 2.3, in a network namespace of their own
   lint                           check the format, lints and types of all code
   bench [PART] [--record]        time the parts compiler, import, java, page and preview'
@@ -56,6 +58,7 @@ has_wasm_bindgen() { [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $
 has_jdk() { [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}javac" -J-fullversion 2>&1) == *'"17'[.+\"-]* ]]; }
 has_node() { has npm && node -e 'process.exit(process.versions.node.localeCompare("20.11", "en", { numeric: true }) < 0 ? 1 : 0)'; }
 has_python() { python3 -c 'import ensurepip, tomllib' 2>/dev/null; }
+has_kerberos() { has krb5kdc && has kadmin.local && has kinit && has openssl; }
 has_chromium() { [[ ${CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; }
 
 need_rust() {
@@ -121,6 +124,12 @@ need_ip() {
   provide ip 'has ip' '' 'from_debian iproute2' 'install ip (Debian: iproute2)'
 }
 
+need_kerberos() {
+  PATH=$PATH:/usr/sbin
+  provide kerberos has_kerberos '' 'from_debian krb5-kdc krb5-admin-server krb5-user openssl' \
+    'install MIT Kerberos and OpenSSL (Debian: krb5-kdc krb5-admin-server krb5-user openssl)'
+}
+
 need_shell_linters() {
   provide shellcheck 'has shellcheck' shellcheck 'from_debian shellcheck' 'install ShellCheck (Debian: shellcheck)'
   provide shfmt 'has shfmt' go-shfmt 'from_debian shfmt' 'install shfmt (Debian: shfmt)'
@@ -162,7 +171,7 @@ x_run() {
 }
 
 x_test() {
-  (($#)) || set -- rust api browser cluster
+  (($#)) || set -- rust api browser faults cluster secure
   for suite; do has "test_$suite" || wrong_call; done
   need_rust
   for suite; do "test_$suite"; done
@@ -206,10 +215,30 @@ test_cluster() {
     cargo test --offline --workspace --test cluster -- --ignored --test-threads 2
 }
 
+test_secure() {
+  prepare_sandbox
+  log_in_to "$cache/cluster" 4.0.1
+}
+
+# log_in_to CACHE HIVE_VERSION
+log_in_to() {
+  need_ip
+  need_kerberos
+  tests/engines/secure/run.sh "$@" \
+    cargo test --offline --workspace --test gateway -- connections:: --ignored --test-threads 3
+}
+
+test_faults() {
+  prepare_sandbox
+  tests/engines/small-disk.sh cargo test --workspace --test faults -- --ignored --nocapture
+}
+
 test_older() {
   prepare_sandbox
   need_java_8
   tests/engines/older/run.sh "$cache/older" cargo test --offline --workspace --test older -- --ignored
+  log_in_to "$cache/older" 3.1.3
+  log_in_to "$cache/older" 2.3.10
 }
 
 x_lint() {

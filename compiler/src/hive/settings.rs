@@ -182,3 +182,14 @@ pub fn lenient(plan: &Plan) -> Option<[Statement; 2]> {
         )
     })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_gateways_doctor_knows_each_key() {
+        use drover_protocol::{HIVE_SETTINGS, OLDER_HIVE_SETTINGS};
+        let all = [HIVE_SETTINGS, OLDER_HIVE_SETTINGS].concat();
+        super::TABLE.iter().for_each(|(_, key, ..)| assert!(HIVE_SETTINGS.contains(key), "{key}"));
+        super::OLDER_TABLE.iter().for_each(|(_, _, key, ..)| assert!(all.contains(key), "{key}"));
+    }
+}

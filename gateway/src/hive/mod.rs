@@ -1,26 +1,27 @@
 //! A client for HiveServer2's Thrift interface. It knows nothing of jobs.
 
+mod authorization;
 mod connection;
+mod endpoint;
+mod extent;
+mod link;
+mod opening;
+mod server;
+mod url;
 mod rows;
 mod session;
+mod tables;
 mod thrift;
 
 use std::fmt;
-use std::time::Duration;
 
+pub use authorization::{ALLOWED_SETTINGS, remedy};
+pub use endpoint::{Endpoint, Login};
+pub use link::Kerberos;
 pub use rows::Row;
+pub use server::{Credentials, Server};
+pub use url::Url;
 pub use session::{Operation, Session, State};
-
-/// Where a HiveServer2 listens, and how to log in.
-#[derive(Clone)]
-pub struct Server {
-    /// `HOST:PORT`
-    pub address: String,
-    pub user: String,
-    pub password: String,
-    /// How long the server may stay silent before it counts as stalled.
-    pub timeout: Duration,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Error {

@@ -1,28 +1,24 @@
 //! A Hive session and the calls on its statements. Field numbers are those of Hive's `TCLIService.thrift`.
 
-use super::connection::Connection;
+use super::connection::{Connection, cannot_connect};
 use super::rows::{self, Row};
 use super::thrift::{Malformed, Value};
-use super::{Error, Result, Server};
+use super::{Error, Result};
 
-/// V8. From V9 on, a server may serialise rows in its tasks, in a form of their own.
-const PROTOCOL: i32 = 7;
-const FIRST_COLUMNAR_PROTOCOL: i64 = 5;
 const FETCH_NEXT: i32 = 0;
 const FETCH_ROWS: i16 = 0;
 const FETCH_LOG: i16 = 1;
 const ROWS_PER_FETCH: i64 = 200;
 const LOG_LINES_PER_FETCH: i64 = 10_000;
 
-/// Has a connection to itself: Hive ends the session when that drops.
+/// Has a connection to itself, and ends on the server when that is dropped.
 pub struct Session {
-    server: Server,
-    connection: Connection,
-    handle: Value,
+    pub(super) connection: Connection,
+    pub(super) handle: Value,
 }
 
 /// A statement that the server has taken.
-pub struct Operation(Value);
+pub struct Operation(pub(super) Value);
 
 pub enum State {
     Running { fraction: Option<f64> },
@@ -32,21 +28,13 @@ pub enum State {
 }
 
 impl Session {
-    pub async fn open(server: &Server) -> Result<Self> {
-        let mut connection = Connection::open(server).await?;
-        let request = vec![(1, Value::I32(PROTOCOL)), (2, server.user.as_str().into())];
-        let response = connection.call("OpenSession", request).await?;
-        if response.field(2).and_then(Value::integer) < Some(FIRST_COLUMNAR_PROTOCOL) {
-            return Err(Error::Lost(format!("the server at {} is older than Hive 0.13", server.address)));
-        }
-        let handle = response.field(3).ok_or(Malformed("it names no session"))?.clone();
-        Ok(Self { server: server.clone(), connection, handle })
-    }
-
     /// The same session on a second connection, for when the first is busy with a call.
     pub fn second_line(&self) -> impl Future<Output = Result<Self>> + use<> {
-        let (server, handle) = (self.server.clone(), self.handle.clone());
-        async move { Ok(Self { connection: Connection::open(&server).await?, server, handle }) }
+        let (route, handle) = (self.connection.route.clone(), self.handle.clone());
+        async move {
+            let connection = Connection::open(route.clone()).await.map_err(|error| cannot_connect(&route, &error))?;
+            Ok(Self { connection, handle })
+        }
     }
 
     /// Compiles and starts a statement, with `settings` for it alone.
@@ -89,6 +77,10 @@ impl Session {
         self.fetch(operation, FETCH_ROWS, ROWS_PER_FETCH).await
     }
 
+    pub async fn rows_up_to(&mut self, operation: &Operation, count: usize) -> Result<Vec<Row>> {
+        self.fetch(operation, FETCH_ROWS, count as i64).await
+    }
+
     /// The lines logged since the last call. A server may keep no log.
     pub async fn log(&mut self, operation: &Operation) -> Result<Vec<String>> {
         match self.fetch(operation, FETCH_LOG, LOG_LINES_PER_FETCH).await {
@@ -108,7 +100,9 @@ impl Session {
     }
 
     pub async fn close(mut self) -> Result<()> {
-        self.connection.call("CloseSession", vec![(1, self.handle)]).await.map(drop)
+        self.connection.call("CloseSession", vec![(1, self.handle)]).await?;
+        self.connection.session = None;
+        Ok(())
     }
 
     async fn fetch(&mut self, operation: &Operation, kind: i16, count: i64) -> Result<Vec<Row>> {

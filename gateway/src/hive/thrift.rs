@@ -1,25 +1,25 @@
 //! Thrift's binary protocol, as a tree of values. Unknown fields cost nothing, so any server version decodes.
 
 const VERSION: u32 = 0x8001_0000;
-const MAX_DEPTH: usize = 32;
+pub const MAX_DEPTH: usize = 32;
 /// A value takes more room decoded than encoded, so the size of a message alone does not bound memory.
 const MAX_VALUES: usize = 4_000_000;
 
 pub const CALL: u8 = 1;
 pub const REPLY: u8 = 2;
 
-const STOP: u8 = 0;
-const BOOL: u8 = 2;
-const BYTE: u8 = 3;
-const DOUBLE: u8 = 4;
-const I16: u8 = 6;
-const I32: u8 = 8;
-const I64: u8 = 10;
-const BYTES: u8 = 11;
-const STRUCT: u8 = 12;
-const MAP: u8 = 13;
-const SET: u8 = 14;
-const LIST: u8 = 15;
+pub const STOP: u8 = 0;
+pub const BOOL: u8 = 2;
+pub const BYTE: u8 = 3;
+pub const DOUBLE: u8 = 4;
+pub const I16: u8 = 6;
+pub const I32: u8 = 8;
+pub const I64: u8 = 10;
+pub const BYTES: u8 = 11;
+pub const STRUCT: u8 = 12;
+pub const MAP: u8 = 13;
+pub const SET: u8 = 14;
+pub const LIST: u8 = 15;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -222,6 +222,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::hive::extent::Extent;
     use crate::hive::rows;
 
     fn value() -> impl Strategy<Value = Value> {
@@ -271,6 +272,15 @@ mod tests {
         fn a_cut_message_is_refused(message in message(), cut: Index) {
             let bytes = message.encode();
             prop_assert_eq!(Message::decode(&bytes[..cut.index(bytes.len())]), Err(CUT_OFF));
+        }
+
+        #[test]
+        fn its_end_is_found_however_it_arrives(message in message(), piece in 1..40_usize) {
+            let (bytes, mut extent) = (message.encode(), Extent::default());
+            for arrived in (0..bytes.len()).step_by(piece) {
+                prop_assert_eq!(extent.is_whole(&bytes[..arrived]), Ok(false));
+            }
+            prop_assert_eq!(extent.is_whole(&bytes), Ok(true));
         }
 
         #[test]

@@ -2,6 +2,7 @@
 # usage: run.sh CACHE COMMAND...
 # Runs the command, as the user alice, beside one node of HDFS and YARN and a HiveServer2 on Tez that runs as hive.
 # DROVER_CLUSTER names this folder, which has the launchers. DROVER_CLUSTER_SETTINGS may add lines of KEY=VALUE.
+# With DROVER_CLUSTER_KERBEROS set, the cluster has Kerberos and no Hive, and the command has alice's tickets.
 # The daemons listen on every interface and run anyone's code, so all of it gets a network that has only loopback.
 # It also gets its own process table, so that no container outlives the command.
 set -euo pipefail
@@ -9,23 +10,8 @@ here=$(cd "$(dirname "$0")" && pwd)
 sandbox=$here/../../../gateway/sandbox
 isolate=(unshare --map-root-user --net --pid --fork --kill-child --mount-proc)
 
-# fetch NAME POM GOAL...
-# Prints the folder of the jars that Maven's goals make, once for each text of the POM.
-fetch() {
-  local jars
-  jars=$cache/$1-$(cksum <"$2" | cut -d ' ' -f 1)
-  if [[ ! -d $jars ]]; then
-    echo "Fetching $1 into $jars" >&2
-    rm -rf "$jars.part" && mkdir -p "$jars.part" && cp "$2" "$jars.part/pom.xml"
-    mvn --batch-mode --quiet --file "$jars.part/pom.xml" -DincludeScope=runtime -DoutputDirectory=target \
-      "${@:3}" >&2 || exit
-    # Second copies of classes that other jars hold, and a second logging back end.
-    [[ $1 != hive ]] || rm -f "$jars.part"/target/{hadoop-client-api-,slf4j-reload4j-,asm-3,jline-3.9}*.jar
-    [[ $1 != pig ]] || rm -f "$jars.part"/target/{hadoop-,slf4j-}*.jar
-    mv "$jars.part/target" "$jars" && rm -r "$jars.part"
-  fi
-  echo "$jars"
-}
+# shellcheck source=tests/engines/jars.sh
+. "$here/../jars.sh"
 
 # Turns lines of KEY=VALUE into a site file.
 site() {
@@ -40,7 +26,7 @@ configure() {
   # The jar of HDFS has no web pages, yet its daemons insist on their folders.
   mkdir -p "$work"/{conf/webapps/{hdfs,datanode,static},logs,hive/conf}
   cp "$here/log4j.properties" "$work/conf"
-  for name in core hdfs yarn mapred; do site "$here/hadoop.properties" >"$work/conf/$name-site.xml"; done
+  for name in core hdfs yarn mapred; do site "$here/hadoop.properties" "$@" >"$work/conf/$name-site.xml"; done
   for name in hive tez; do site "$here"/{hadoop,hive}.properties >"$work/hive/conf/$name-site.xml"; done
 }
 
@@ -53,6 +39,23 @@ hive() {
   cd "$work/hive"
   "$JAVA_HOME/bin/java" -Xmx2g "${options[@]}" -DHADOOP_USER_NAME=hive "-Dhive.log.dir=$work/logs" \
     -cp "conf:$HADOOP_CONF_DIR:$first$CLUSTER_HIVE/*" org.apache.hive.service.server.HiveServer2
+}
+
+start_kerberos() {
+  local entry
+  export KRB5_CONFIG=$work/krb5.conf KRB5_KDC_PROFILE=$work/krb5.conf KRB5CCNAME=FILE:$work/tickets PATH=$PATH:/usr/sbin
+  CLUSTER_JVM+=" -Djava.security.krb5.conf=$KRB5_CONFIG"
+  configure "$here/kerberos.properties"
+  sed "s|@WORK|$work|" "$here/../secure/krb5.conf" >"$KRB5_CONFIG"
+  {
+    kdb5_util create -s -P throwaway
+    for entry in hadoop/localhost:hadoop HTTP/localhost:hadoop alice:alice; do
+      kadmin.local addprinc -randkey "${entry%:*}"
+      kadmin.local ktadd -k "$work/${entry#*:}.keytab" "${entry%:*}"
+    done
+  } >"$work/logs/realm.log" 2>&1
+  start kdc krb5kdc -n
+  await kinit -k -t "$work/hadoop.keytab" hadoop/localhost
 }
 
 # start NAME COMMAND...
@@ -81,19 +84,20 @@ inside() {
   work=$1
   export HADOOP_CONF_DIR=$work/conf DROVER_CLUSTER=$here LANG=C.UTF-8
   unset HADOOP_USER_NAME HADOOP_CLASSPATH HADOOP_HOME HIVE_HOME HIVE_CONF_DIR
-  configure
+  local kerberos=${DROVER_CLUSTER_KERBEROS:-}
+  if [[ $kerberos ]]; then start_kerberos; else configure; fi
   start yarn hadoop org.apache.hadoop.yarn.server.resourcemanager.ResourceManager
   await hadoop org.apache.hadoop.hdfs.server.namenode.NameNode -format -force
   start namenode hadoop org.apache.hadoop.hdfs.server.namenode.NameNode
   start datanode hadoop org.apache.hadoop.hdfs.server.datanode.DataNode
   await logged namenode 'BLOCK\* processReport'
   await hadoop fs -Dfs.permissions.umask-mode=000 -mkdir -p /tmp /user/{alice,hive,history}
-  start hiveserver hive
+  [[ $kerberos ]] || start hiveserver hive
   start node hadoop org.apache.hadoop.yarn.server.nodemanager.NodeManager
   start history hadoop org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer
   await logged node 'Registered with ResourceManager'
   await listens 10020
-  await listens 10000
+  if [[ $kerberos ]]; then kinit -k -t "$work/alice.keytab" alice; else await listens 10000; fi
   echo "The cluster is ready after $SECONDS s" >&2
   HADOOP_USER_NAME=alice "${@:2}"
 }
@@ -114,8 +118,7 @@ outside() {
   # Most of the time goes into starting JVMs. Pig chooses this collector for its tasks, and a JVM takes only one.
   CLUSTER_JVM='-XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:-UsePerfData'
   CLUSTER_JVM+=' -Dfile.encoding=UTF-8 -Djava.net.preferIPv4Stack=true'
-  CLUSTER_JVM+=$(printf ' --add-opens=java.base/%s=ALL-UNNAMED' sun.nio.ch \
-    java.{io,lang,lang.reflect,net,nio,text,time,util,util.concurrent,util.concurrent.atomic,util.regex})
+  CLUSTER_JVM+=$(java_opens)
   export JAVA_HOME CLUSTER_HADOOP CLUSTER_HIVE CLUSTER_PIG CLUSTER_ROARING CLUSTER_JVM
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
