@@ -9,6 +9,7 @@ mod sessions;
 mod split;
 
 pub use job::builds;
+pub use sessions::is_lasting;
 
 use crate::backend::{Backend, Lane};
 use crate::plan::{OperatorId, Plan};

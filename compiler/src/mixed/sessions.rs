@@ -27,19 +27,19 @@ pub struct Lasting {
     pub statements: Vec<(EcoString, EcoString)>,
 }
 
+pub fn is_lasting(statement: &str) -> bool {
+    LASTING.iter().any(|start| {
+        let mut words = statement.split_whitespace();
+        start.split(' ').all(|word| words.next().is_some_and(|own| own.eq_ignore_ascii_case(word)))
+    })
+}
+
 pub fn of_scripts(plan: &Plan) -> Vec<Lasting> {
-    let is_lasting = |(_, text): &&(EcoString, EcoString)| {
-        let has_start = |start: &&str| {
-            let mut words = text.split_whitespace();
-            start.split(' ').all(|word| words.next().is_some_and(|own| own.eq_ignore_ascii_case(word)))
-        };
-        LASTING.iter().any(has_start)
-    };
     let mut all = Vec::new();
     for operator in &plan.operators {
         let info = &plan.nodes[operator.node];
         if let (Op::Script(statements), Some(Engine::Hive), true) = (&operator.op, info.engine, info.is_sound) {
-            let statements = statements.iter().filter(is_lasting).cloned().collect();
+            let statements = statements.iter().filter(|(_, text)| is_lasting(text)).cloned().collect();
             all.push(Lasting { node: operator.node, statements });
         }
     }

@@ -64,6 +64,19 @@ impl Location {
         self
     }
 
+    /// The value that a partition's folder spells so.
+    pub fn partition_value(value: &str) -> String {
+        let mut parts = value.split('%');
+        let mut plain = String::from(parts.next().unwrap_or(""));
+        for part in parts {
+            match part.split_at_checked(2).and_then(|(code, rest)| Some((u8::from_str_radix(code, 16).ok()?, rest))) {
+                Some((code, rest)) => plain.extend([char::from(code)].into_iter().chain(rest.chars())),
+                None => plain.extend(["%", part]),
+            }
+        }
+        plain
+    }
+
     /// Whether it begins with a parameter that has no value yet.
     pub fn is_open(&self) -> bool {
         self.root.starts_with("${")

@@ -2,6 +2,7 @@
 
 mod assist;
 mod bags;
+mod catalog;
 mod diagnostics;
 mod documents;
 mod limits;

@@ -3,6 +3,9 @@
 use std::io::{self, Cursor, Read};
 use std::rc::Rc;
 
+use drover_compiler::catalog::SAMPLE_ENDING;
+use drover_compiler::plan::Location;
+
 use crate::stop::{Outcome, Stop, fails, lacks};
 
 /// What a node reads.
@@ -47,6 +50,11 @@ impl File {
         Self { path: path.into(), open: Rc::new(open) }
     }
 
+    /// Whether it holds rows as a cluster gave them, and not as the Read's own files do.
+    pub(crate) fn holds_rows(&self) -> bool {
+        self.path.ends_with(SAMPLE_ENDING)
+    }
+
     pub(crate) fn unreadable(&self, cause: io::Error) -> Stop {
         fails(format_args!("{} cannot be read: {cause}", self.path))
     }
@@ -68,20 +76,9 @@ impl File {
         let mut folders = self.path.rsplit_once('/').map_or("", |(folders, _)| folders).split('/');
         let value = |key: &drover_compiler::Column| {
             let (name, value) = folders.next()?.split_once('=')?;
-            (name.to_lowercase() == key.name.to_lowercase() && !value.is_empty()).then(|| unescaped(value))
+            (name.to_lowercase() == key.name.to_lowercase() && !value.is_empty())
+                .then(|| Location::partition_value(value))
         };
         keys.iter().map(value).collect()
     }
-}
-
-fn unescaped(value: &str) -> String {
-    let mut parts = value.split('%');
-    let mut plain = String::from(parts.next().unwrap_or(""));
-    for part in parts {
-        match part.split_at_checked(2).and_then(|(code, rest)| Some((u8::from_str_radix(code, 16).ok()?, rest))) {
-            Some((code, rest)) => plain.extend([char::from(code)].into_iter().chain(rest.chars())),
-            None => plain.extend(["%", part]),
-        }
-    }
-    plain
 }

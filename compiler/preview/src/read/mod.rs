@@ -64,7 +64,9 @@ impl Scan<'_> {
             self.needed.split_at(self.needed.partition_point(|it| it + keys.len() < self.schema.len()));
         let mut columns = Vec::from_iter(self.needed.iter().map(|_| Values::new(&session.memory)));
         let (mut len, mut lines_left) = (0, session.limits.lines.unwrap_or(usize::MAX));
-        for file in files.visible() {
+        // Rows that have been read already have no lines to reject.
+        let gives_rejects = self.source.parsing.as_ref().is_some_and(|it| it.gives_rejects);
+        for file in files.visible().filter(|file| !(gives_rejects && files.is_sample && file.holds_rows())) {
             let (path, Some(folders)) = (format!("{}{}", files.folder, file.path), file.partition(keys)) else {
                 continue;
             };

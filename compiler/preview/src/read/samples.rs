@@ -20,7 +20,7 @@ pub fn layout(
     (storage.schema, storage.partitions) =
         (storage.schema[..storage.schema.len() - keys].iter().cloned().collect(), Vec::new());
     let is_text = storage.format.has_fields() || storage.format.kind == FileKind::Json;
-    if !is_sample || is_text && storage.location.is_some() && !storage.is_staging {
+    if !is_sample || is_text && storage.location.is_some() && !storage.is_staging && !file.holds_rows() {
         return Ok((own, needed.to_vec()));
     }
     let name = file.path.trim_end_matches(".gz").trim_end_matches(".bz2").to_lowercase();
