@@ -9,10 +9,11 @@ usage='usage: ./x COMMAND
   test [SUITE...]                run the suites rust, api, browser, faults, cluster and secure, with real Hive, Pig and Chromium
   test faults                    kill the engines and the gateway, cut their lines and fill a small disk of their own
   test cluster                   run workflows on real HDFS and YARN, in a network namespace of their own
+  test kerberos                  run code as its user on real HDFS and YARN with Kerberos, in such a namespace
   test secure                    log in to real HiveServer2 in each mode, in a network namespace of its own
   test older                     run a short suite on real Hive 3.1 and 2.3, in a network namespace of their own
   lint                           check the format, lints and types of all code
-  bench [PART] [--record]        time the parts compiler, import, java, page and preview'
+  bench [PART] [--record]        time the parts compiler, gateway, import, java, page and preview'
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/drover
 target=${CARGO_TARGET_DIR:-$PWD/target}
@@ -212,7 +213,15 @@ test_cluster() {
   prepare_sandbox
   need_ip
   tests/engines/cluster/run.sh "$cache/cluster" \
-    cargo test --offline --workspace --test cluster -- --ignored --test-threads 2
+    cargo test --offline --workspace --test cluster -- --ignored --skip under_kerberos --test-threads 2
+}
+
+test_kerberos() {
+  prepare_sandbox
+  need_ip
+  need_kerberos
+  DROVER_CLUSTER_KERBEROS=1 tests/engines/cluster/run.sh "$cache/cluster" \
+    cargo test --offline --workspace --test cluster -- --ignored under_kerberos
 }
 
 test_secure() {
@@ -230,7 +239,7 @@ log_in_to() {
 
 test_faults() {
   prepare_sandbox
-  tests/engines/small-disk.sh cargo test --workspace --test faults -- --ignored --nocapture
+  tests/engines/small-disk.sh cargo test --workspace --test faults -- --ignored --nocapture --test-threads 1
 }
 
 test_older() {
@@ -281,7 +290,7 @@ lint_java() {
 x_bench() {
   local part parts=()
   for part; do [[ $part == -* ]] || parts+=("$part"); done
-  ((${#parts[@]})) || parts=(compiler import java page preview)
+  ((${#parts[@]})) || parts=(compiler gateway import java page preview)
   for part in "${parts[@]}"; do has "prepare_bench_$part" || wrong_call; done
   need_rust
   need_node
@@ -305,6 +314,8 @@ prepare_bench_java() {
   need_java
   cargo build --release --package drover-gateway
 }
+
+prepare_bench_gateway() { prepare_bench_java; }
 
 prepare_bench_page() {
   prepare_browser

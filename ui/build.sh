@@ -25,7 +25,7 @@ wasm-bindgen "${options[@]}" --keep-lld-exports --no-demangle --out-dir dist --o
 rm dist/editor.wasm
 wasm-bindgen "${options[@]}" --out-dir dist --out-name preview "$built/drover_worker.wasm"
 cp index.html ui/assets/* dist/
-cat ui/styles/{base,shell,canvas,form,assist,dock,rows,code}.css >dist/style.css
+cat ui/styles/{base,shell,canvas,form,assist,dock,rows,code,catalog}.css >dist/style.css
 
 files=$(cd dist && find . -type f | sort | sed 's/.*/"&",/')
 version=$(find dist -type f | sort | xargs cat | cksum)

@@ -16,6 +16,7 @@
 
 pub mod assist;
 mod backend;
+pub mod catalog;
 mod check;
 pub mod components;
 pub mod diagnostic;
@@ -77,10 +78,16 @@ enum Goal {
     Script,
     /// With a query for each loose end.
     Draft,
-    /// With the first rows of each store.
-    Show,
+    /// With so many rows of each store.
+    Show(u32),
     /// Only the checks of sources and targets, for a part of a job that would otherwise fail late.
     Preflight,
+}
+
+impl Goal {
+    fn rows(self) -> Option<u32> {
+        if let Self::Show(rows) = self { Some(rows) } else { None }
+    }
 }
 
 pub fn check(document: &Document, options: &Options) -> Checked {
@@ -180,12 +187,23 @@ impl Checked {
     /// The script's steps for a gateway, unless there are errors or unbound parameters.
     /// With `show_rows`, the job also fetches the first rows of each store.
     pub fn job(&self, show_rows: bool) -> Option<Job> {
-        let goal = if show_rows { Goal::Show } else { Goal::Script };
+        self.job_for(if show_rows { Goal::Show(100) } else { Goal::Script })
+    }
+
+    /// A job that fetches up to so many rows of each store, for the gateway to keep. Hive's `LIMIT` takes an `int`.
+    pub fn job_with_rows(&self, rows: u32) -> Option<Job> {
+        let rows = rows.min(i32::MAX as u32);
+        Some(Job { rows: Some(rows), ..self.job_for(Goal::Show(rows))? })
+    }
+
+    fn job_for(&self, goal: Goal) -> Option<Job> {
         (self.is_complete && !self.has_errors() && self.unbound.is_empty()).then(|| {
             let lane = self.backend.lane(goal);
             let steps = lane.steps.into_iter().chain(lane.drops.into_iter().map(|(step, _)| step));
             let staging = self.is_mixed().then(|| self.whole().origin.staging().to_string());
-            Job { staging, ..self.job_of(steps.collect()) }
+            let mut rewrites = Vec::from_iter(self.whole().rewriters.iter().map(|&it| self.whole().nodes[it].name.to_string()));
+            rewrites.dedup();
+            Job { staging, rewrites, ..self.job_of(steps.collect()) }
         })
     }
 

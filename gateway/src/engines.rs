@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use drover_protocol::{Action, Job};
 
+use crate::confine::Cell;
 use crate::hive::Server;
 use crate::limits;
 use crate::mapreduce::MapReduce;
@@ -43,7 +44,7 @@ impl Engine {
             Self::Pig => ("Pig", "--pig PROGRAM"),
             Self::Hadoop | Self::Java => ("Hadoop", "--hadoop PROGRAM"),
         };
-        format!("the job is for {name}, and this gateway was started without {option}")
+        format!("the job is for {name}, and this gateway was started without {option}, or its like for the job's cluster")
     }
 }
 
@@ -109,11 +110,12 @@ impl Engines {
         &self,
         script: &str,
         tags: Option<&str>,
+        cell: &Cell,
         listener: Listener<'_>,
         stop: impl Future,
     ) -> anyhow::Result<Ending> {
         match &self.host {
-            Host::Site { pig: Some(launcher), .. } => launcher.run(script, tags, listener, stop).await,
+            Host::Site { pig: Some(launcher), .. } => launcher.run(script, tags, cell, listener, stop).await,
             Host::Site { pig: None, .. } => anyhow::bail!(Engine::Pig.absence()),
             Host::Sandbox(sandbox) => sandbox.pig.run(script, listener, stop).await,
         }

@@ -5,24 +5,35 @@
 //! between steps, `uploads` keeps the users' jars, and `sandbox` supplies the engines where the user has none. Nothing
 //! here knows what a workflow is.
 
+mod audit;
+mod catalog;
 mod cluster;
+mod config;
+mod confine;
+mod doctor;
 mod engines;
 mod hadoop;
+mod history;
 mod hive;
 mod http;
 mod jobs;
 mod jvm;
 mod limits;
 mod mapreduce;
+mod metrics;
 mod options;
+mod people;
 mod pig;
 mod sandbox;
 mod serve;
+mod sharing;
+mod sites;
 mod staging;
 mod tether;
 mod uploads;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use options::Options;
 pub use sandbox::AlreadyRunning;
@@ -31,12 +42,23 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     match &options.command {
         None => serve::serve(&options).await,
         Some(options::Command::Beeline { arguments }) => sandbox::beeline(arguments).await,
+        Some(options::Command::Doctor { arguments }) => doctor::doctor(arguments).await,
         Some(options::Command::Pig { arguments }) => sandbox::plain_pig(arguments).await,
+        Some(options::Command::Token) => {
+            let token = people::new_token();
+            Ok(writeln!(io::stdout(), "token:  {token}\ndigest: {}", people::digest(token.as_bytes()))?)
+        }
+        Some(options::Command::Confine { walls, command }) => walls.enter(command),
         Some(options::Command::Fetch) => {
             sandbox::fetch().await?;
             mapreduce::prepare_sandbox().await
         }
     }
+}
+
+#[expect(deprecated, reason = "the other provider, which has post-quantum algorithms, takes minutes to build")]
+fn cryptography() -> Arc<tokio_rustls::rustls::crypto::CryptoProvider> {
+    Arc::new(tokio_rustls::rustls::crypto::ring::default_provider())
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

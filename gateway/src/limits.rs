@@ -8,6 +8,17 @@ pub const JOB_BYTES: usize = 32 * MIB;
 pub const JOB_STEPS: usize = 100_000;
 pub const LANE_CONNECTIONS: usize = 16;
 
+/// All that callers are in the middle of sending, but for uploads.
+pub const ARRIVING_BYTES: usize = 128 * MIB;
+pub const SIGN_IN_BYTES: usize = 4096;
+pub const CONNECTIONS: usize = 4096;
+pub const ADDRESS_CONNECTIONS: usize = 256;
+/// Sign-ins that may fail in a minute.
+pub const ADDRESS_FAILURES: u32 = 30;
+pub const NAME_FAILURES: u32 = 5;
+pub const SESSION_TIME: Duration = Duration::from_secs(12 * 3600);
+pub const USER_SESSIONS: usize = 20;
+
 /// For each job. A lane that has begun holds its sessions until it ends.
 pub const STEPS_AT_ONCE: usize = 4;
 pub const LANES_AT_ONCE: usize = 8;
@@ -21,9 +32,12 @@ pub const UPLOAD_BYTES: u64 = 4 << 30;
 pub const UPLOAD_FILES: usize = 1000;
 pub const UPLOAD_TIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// Finished jobs whose events can still be read.
-pub const KEPT_JOBS: usize = 256;
-pub const KEPT_BYTES: usize = 64 * MIB;
+/// Runs in the history, and how long one stays there that no list shows, such as a build.
+pub const KEPT_RUNS: usize = 100_000;
+pub const UNLISTED_TIME: Duration = Duration::from_secs(24 * 3600);
+/// All results of a job, and about the most of one that a page holds.
+pub const KEPT_ROW_BYTES: u64 = 2 << 30;
+pub const PAGE_BYTES: usize = 4 * MIB;
 
 /// For each job: its log and progress, and its rows and warnings.
 pub const LOG_BYTES: usize = 4 * MIB;

@@ -1,6 +1,7 @@
 //! The gateway's command line. Secrets come from the environment, since anyone can list a process's arguments.
 
 use std::ffi::OsString;
+use std::net::IpAddr;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser, Subcommand};
@@ -12,12 +13,16 @@ Environment:
   DROVER_HOME           The sandbox's tables, logs and address [default: ~/.local/share/drover]";
 
 /// Runs compiled Drover jobs on Hive and Pig, and serves the editor.
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 #[command(version, after_help = ENVIRONMENT, subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
 #[command(group = ArgGroup::new("engine").required(true).multiple(true))]
 pub struct Options {
-    /// Run Hive jobs on this HiveServer2 (binary transport, SASL PLAIN)
-    #[arg(long, value_name = "HOST:PORT", group = "engine", value_parser = host_and_port)]
+    /// Run jobs on the named clusters of this TOML file
+    #[arg(long, value_name = "FILE", group = "engine")]
+    pub(crate) config: Option<PathBuf>,
+
+    /// Run Hive jobs on this HiveServer2 (HOST:PORT, or the JDBC URL that beeline takes)
+    #[arg(long, value_name = "URL", group = "engine", value_parser = hive_address)]
     pub(crate) hive: Option<String>,
 
     /// Run Pig jobs with this launcher, such as /opt/pig/bin/pig
@@ -72,7 +77,43 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) yarn_timeout: u32,
 
-    /// The port to listen on, on 127.0.0.1; 0 takes any free one
+    /// Serve the users in this TOML file, each as themselves, in place of the one token
+    #[arg(long, value_name = "FILE", conflicts_with = "sandbox")]
+    pub(crate) users: Option<PathBuf>,
+
+    /// Keep users' code from this file or folder too
+    #[arg(long, value_name = "PATH", requires = "users")]
+    pub(crate) hide: Vec<PathBuf>,
+
+    /// Let users' code write to this folder of the gateway's machine
+    #[arg(long, value_name = "DIR", requires = "users")]
+    pub(crate) writable: Vec<PathBuf>,
+
+    /// Let users' code have this variable of the gateway's environment too
+    #[arg(long, value_name = "NAME", requires = "users")]
+    pub(crate) pass_env: Vec<String>,
+
+    /// How many calls each of the users may make in a minute
+    #[arg(long, value_name = "CALLS", default_value_t = 1200, value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) rate_limit: u32,
+
+    /// Record who does what in this file [default with --users: audit.log in DROVER_HOME]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) audit_log: Option<PathBuf>,
+
+    /// Speak HTTPS, with this chain of certificates in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_key", conflicts_with = "sandbox")]
+    pub(crate) tls_cert: Option<PathBuf>,
+
+    /// The private key of --tls-cert, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    pub(crate) tls_key: Option<PathBuf>,
+
+    /// The address to listen on; any but loopback needs --users and TLS
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", conflicts_with = "sandbox")]
+    pub(crate) listen: IpAddr,
+
+    /// The port to listen on; 0 takes any free one
     #[arg(long, default_value_t = 7411)]
     pub(crate) port: u16,
 
@@ -83,6 +124,13 @@ pub struct Options {
     /// Let an editor at this origin call the gateway, such as https://drover.example.org
     #[arg(long, value_name = "ORIGIN", value_parser = origin)]
     pub(crate) allow_origin: Vec<String>,
+
+    #[command(flatten)]
+    pub(crate) history: crate::history::Options,
+
+    /// When told to stop, let the jobs go on for so long before they are cancelled
+    #[arg(long, value_name = "SECONDS", default_value_t = 0)]
+    pub(crate) drain: u32,
 
     /// Stop after so long without a job
     #[arg(long, value_name = "SECONDS")]
@@ -108,12 +156,18 @@ pub struct Options {
     pub(crate) command: Option<Command>,
 }
 
-#[derive(Subcommand)]
+#[derive(Clone, Subcommand)]
 pub enum Command {
     /// Run Hive's own shell, connected to the running sandbox unless -u names a server
     #[command(disable_help_flag = true)]
     Beeline {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Try each link to the clusters that these options name, and say what to fix
+    #[command(disable_help_flag = true)]
+    Doctor {
+        #[arg(value_name = "OPTIONS", trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
     /// Run plain Pig in local mode, from the sandbox's jars
@@ -124,12 +178,23 @@ pub enum Command {
     },
     /// Fetch the sandbox's jars now, rather than on first use
     Fetch,
+    /// Make a token for a user, and the digest of it that goes into the file of --users
+    Token,
+    /// How the gateway starts a user's code
+    #[command(hide = true)]
+    Confine {
+        #[command(flatten)]
+        walls: crate::confine::Walls,
+        #[arg(last = true)]
+        command: Vec<OsString>,
+    },
 }
 
-fn host_and_port(text: &str) -> Result<String, &'static str> {
-    match text.rsplit_once(':') {
-        Some((host, port)) if !host.is_empty() && !host.contains('/') && port.parse::<u16>().is_ok() => Ok(text.into()),
-        _ => Err("expected a host and a port, such as hive.example.org:10000"),
+/// A URL is checked later, since clap would print one that it refuses, with any password in it.
+fn hive_address(text: &str) -> Result<String, &'static str> {
+    match text.starts_with("jdbc:") || crate::hive::Url::parse(text).is_ok() {
+        true => Ok(text.into()),
+        false => Err("expected a host and a port, such as hive.example.org:10000, or a URL that begins jdbc:hive2://"),
     }
 }
 

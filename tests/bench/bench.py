@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import editor
+import gateway
 import importing
 import java
 import preview
@@ -75,6 +76,7 @@ def measure(programs: Path, folder: Path) -> list[Table]:
 # How each part is measured, and the tool whose version matters to it.
 PARTS = {
     "compiler": (measure, "node"),
+    "gateway": (gateway.measure, "javac"),
     "import": (importing.measure, "node"),
     "java": (java.measure, "javac"),
     "page": (editor.measure, "node"),

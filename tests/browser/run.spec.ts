@@ -30,7 +30,8 @@ function actAsGateway(site: Site, parameters: Record<string, string> = { example
   site.api = async (call, request, response) => {
     if (request.headers.authorization !== "Bearer secret") return response.writeHead(401).end('{"error": "No."}');
     if (call === "status") return response.end(JSON.stringify({ version: "1", sandbox: true, parameters }));
-    if (call === "jobs") return response.end(JSON.stringify({ id: `j${gateway.jobs.push(await text(request))}` }));
+    if (call === "jobs?once") return response.end(JSON.stringify({ id: `j${gateway.jobs.push(await text(request))}` }));
+    if (!call.includes("/events")) return response.writeHead(404).end('{"error": "No."}');
     stream = response;
     return response.write(`\n${events.slice(Number(call.split("from=")[1])).join("")}`);
   };

@@ -140,7 +140,7 @@ test("a run asks for its date and its files, and sends a file only when it is ne
   await editor.button("Run", editor.dialog).click();
   await editor.button("Cancel run").waitFor();
   expect(await outcome(editor)).toContain("succeeded");
-  expect(sent).toEqual(["files", "jobs", "jobs"]);
+  expect(sent).toEqual(["files", "jobs?once", "jobs?once"]);
 
   writeFileSync(file, "changed");
   await start();

@@ -20,10 +20,10 @@ use crate::model::geometry::Point;
 use crate::model::graph::{Names, Outlet, Wire};
 use crate::model::insertion::Site;
 use crate::model::words::t;
-use crate::state::{Builder, Editor, Library, Preview, Runner, Samples, Shell, Stage};
+use crate::state::{Builder, Catalog, Editor, Library, Preview, Runner, Samples, Shell, Stage};
 use crate::view::engine::Refusals;
 use crate::view::form::{Assistant, Slot, paste, program};
-use crate::view::{canvas, code, dialogs, extras, import, rows, run, schema};
+use crate::view::{canvas, catalog, code, dialogs, extras, import, rows, run, schema};
 
 const RETRY_MS: u32 = 3000;
 
@@ -103,6 +103,7 @@ pub trait Later: Sync {
 
     /// Starts the work that goes on by itself.
     fn wake(&self, preview: Preview, builder: Builder, resumed: Option<Runner>) {
+        Catalog::get();
         preview.watch();
         builder.watch();
         resumed.into_iter().for_each(Runner::resume);
@@ -149,6 +150,10 @@ pub trait Later: Sync {
         (canvas::Menu(), dialogs::Dialogs()).into_any()
     }
 
+    fn sign_out_button(&self) -> AnyView {
+        dialogs::sign_in::sign_out_button()
+    }
+
     fn rows_panel(&self) -> AnyView {
         rows::RowsPanel().into_any()
     }
@@ -157,8 +162,28 @@ pub trait Later: Sync {
         rows::RowsActions().into_any()
     }
 
+    fn run_actions(&self) -> AnyView {
+        run::RunActions().into_any()
+    }
+
     fn run_panel(&self) -> AnyView {
         run::RunPanel().into_any()
+    }
+
+    fn catalog_panel(&self) -> AnyView {
+        catalog::CatalogPanel().into_any()
+    }
+
+    fn plan_panel(&self) -> AnyView {
+        catalog::PlanPanel().into_any()
+    }
+
+    fn drop_entry(&self, dragged: &str, at: Point) {
+        catalog::drop_entry(dragged, at);
+    }
+
+    fn explain_selected(&self) {
+        Catalog::get().looker.explain_selected();
     }
 
     fn import_panel(&self) -> AnyView {

@@ -61,6 +61,11 @@ pub enum Command {
         /// Print the first rows of each store
         #[arg(long)]
         show: bool,
+        /// Have the gateway keep so many rows of each store, or `all`, for `drover runs download`
+        #[arg(long, value_name = "COUNT", conflicts_with = "from", value_parser = row_count)]
+        rows: Option<u32>,
+        #[command(flatten)]
+        sending: crate::run::Sending,
         #[command(flatten)]
         binding: Binding,
         #[command(flatten)]
@@ -70,10 +75,21 @@ pub enum Command {
         #[command(flatten)]
         range: Range,
     },
+    /// List your runs on a gateway; show, cancel or resume one, or get its rows
+    Runs(crate::run::history::Arguments),
     /// Print a node's rows, computed from local files with no engine
     Preview(crate::preview::Arguments),
     /// Check workflows against their saved samples and expected rows, with no engine
     Test(crate::preview::test::Arguments),
+    /// List and describe the cluster's databases, tables, partitions and folders, and make Reads of them
+    #[command(subcommand)]
+    Catalog(crate::catalog::Command),
+    /// Compare a workflow's columns with those that its tables have now
+    Drift(crate::catalog::drift::Arguments),
+    /// Print a Read's first rows from the cluster, as a sample for the preview: save them as NAME.rows.jsonl
+    Sample(crate::catalog::look::Sample),
+    /// Print how Hive or Pig would compute a node, without running it
+    Explain(crate::catalog::look::Explain),
     /// Print a link that opens a workflow in the editor
     Link {
         #[arg(help = FLOW)]
@@ -102,6 +118,16 @@ pub enum Command {
     Import(crate::import::Arguments),
     /// Print the Read for a sample file
     Infer(Infer),
+    /// Sign in to a gateway, with a token or a password from the terminal or standard input
+    Login {
+        #[command(flatten)]
+        gateway: crate::run::login::Gateway,
+        /// Your name in the site's directory, to sign in with its password
+        #[arg(long, value_name = "NAME")]
+        user: Option<String>,
+    },
+    /// Sign out of a gateway
+    Logout(crate::run::login::Gateway),
     /// Start, inspect or stop the local sandbox
     #[command(subcommand)]
     Sandbox(SandboxCommand),
@@ -143,4 +169,8 @@ impl Binding {
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
+}
+
+fn row_count(text: &str) -> Result<u32, &'static str> {
+    if text == "all" { Ok(u32::MAX) } else { text.parse().ok().filter(|&it| it > 0).ok_or("expected a number from 1, or `all`") }
 }

@@ -158,7 +158,7 @@ impl<'a> Backfill<'a> {
         note(format_args!("Running {date} ({} of {})", index + 1, self.dates.len()));
         self.tell(date, "running")?;
         let job = job_of(&check(&self.flow.document, &self.options_for(date)), shows_rows)?;
-        let outcome = run::run(&job, self.flow.folder(), gateway, self.json);
+        let outcome = run::run(&job, self.flow.folder(), gateway, &Default::default(), self.json);
         // A date that is done must be noted as done, even if this cannot be written.
         let _ = self.tell(date, if outcome.is_ok() { "succeeded" } else { "failed" });
         outcome

@@ -27,7 +27,7 @@ pub fn build(argument: &str, node: Option<&str>, binding: &Binding, gateway: &Ru
         checked = check(&flow.document, &options);
     }
     if let Some(job) = whole_job(&checked) {
-        return run::run(&job, flow.folder(), gateway, json);
+        return run::run(&job, flow.folder(), gateway, &Default::default(), json);
     }
     // Mistakes elsewhere show only if they may be what holds a program up, as one in a parameter does.
     if !checked.diagnostics.iter().any(|it| it.severity() == Severity::Error && it.node.is_none()) {

@@ -3,6 +3,7 @@
 mod arguments;
 mod backfill;
 mod build;
+mod catalog;
 mod diagnostics;
 mod flow;
 mod import;
@@ -32,15 +33,22 @@ fn main() -> ExitCode {
         Command::Build { flow, node, binding, options, json } => {
             build::build(&flow, node.as_deref(), &binding, &options, json.on)
         }
-        Command::Run { flow, show, binding, options, json, range } => {
-            run(&flow, show, &binding, &options, &range, json.on)
+        Command::Run { flow, show, rows, sending, binding, options, json, range } => {
+            run(&flow, (show, rows), &binding, (&options, &sending), &range, json.on)
         }
+        Command::Runs(arguments) => run::history::perform(&arguments),
         Command::Preview(arguments) => preview::preview(&arguments),
         Command::Test(arguments) => preview::test::test(&arguments),
+        Command::Catalog(command) => catalog::perform(command),
+        Command::Drift(arguments) => catalog::drift::drift(&arguments),
+        Command::Sample(arguments) => catalog::look::sample(&arguments),
+        Command::Explain(arguments) => catalog::look::explain(&arguments),
         Command::Link { flow, editor, json } => link(&flow, &editor, json.on),
         Command::Fmt { flows, write, check, json } => each(&flows, |flow| format(flow, write, check, json.on)),
         Command::Import(arguments) => import::import(&arguments),
         Command::Infer(arguments) => infer::infer(&arguments),
+        Command::Login { gateway, user } => gateway.log_in(user),
+        Command::Logout(gateway) => gateway.log_out(),
         Command::Sandbox(command) => run::sandbox(command),
     };
     outcome.err().unwrap_or(ExitCode::SUCCESS)
@@ -148,9 +156,9 @@ fn compile(argument: &str, as_job: bool, keep: Option<Vec<String>>, binding: &Bi
 
 fn run(
     argument: &str,
-    shows_rows: bool,
+    (shows_rows, kept_rows): (bool, Option<u32>),
     binding: &Binding,
-    gateway: &run::RunOptions,
+    (gateway, sending): (&run::RunOptions, &run::Sending),
     range: &Range,
     json: bool,
 ) -> Outcome {
@@ -160,7 +168,9 @@ fn run(
     }
     let checked = add_offered(&flow, &mut options, gateway)?;
     ensure_ready(&flow, &checked, &[], json)?;
-    run::run(&job_of(&checked, shows_rows)?, flow.folder(), gateway, json)
+    catalog::drift::warn(&checked, gateway)?;
+    let job = job_of(&checked, shows_rows)?;
+    run::run(&kept_rows.and_then(|rows| checked.job_with_rows(rows)).unwrap_or(job), flow.folder(), gateway, sending, json)
 }
 
 /// Checks the workflow, with the gateway's values for the parameters that have none. No gateway knows the run date.

@@ -79,6 +79,7 @@ pub fn check(plan: &mut Plan, report: &mut Report, nodes: &[(EcoString, Value)])
     }
     clashing.into_iter().for_each(|node| plan.nodes[node].is_sound = false);
     for (id, store) in rewritten {
+        plan.rewriters.push(plan.operators[store].node);
         // The parts of a mixed workflow keep no order but that of their needs.
         if plan.is_mixed && id < store {
             plan.nodes[plan.operators[store].node].needs.push(plan.operators[id].node);

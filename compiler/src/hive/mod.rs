@@ -85,8 +85,9 @@ fn lane(hive: &Hive, goal: Goal) -> Lane {
         let origins =
             located.line_origins().into_iter().filter_map(|(line, node)| Some(Origin { line, node: name(node?) }));
         let origins = origins.collect();
+        let only_for = statement.node.filter(|_| statement.is_for_store).map(name);
         let steps::Statement { purpose, on_failure, expects, upload, .. } = statement;
-        protocol::Statement { text: located.text, purpose, on_failure, expects, origins, upload }
+        protocol::Statement { text: located.text, purpose, on_failure, expects, origins, upload, only_for }
     };
     let step = |step: steps::Step| protocol::Step {
         title: step.title,

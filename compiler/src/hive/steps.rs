@@ -26,6 +26,8 @@ pub struct Statement {
     pub expects: Vec<Expectation>,
     /// The file of the user's that it ends with.
     pub upload: Option<String>,
+    /// Once its node is published, a resumed run leaves it out.
+    pub is_for_store: bool,
 }
 
 impl Statement {
@@ -38,6 +40,7 @@ impl Statement {
             on_failure: None,
             expects: Vec::new(),
             upload: None,
+            is_for_store: false,
         }
     }
 
@@ -158,7 +161,7 @@ pub fn build(hive: &Hive, goal: Goal) -> Vec<Step> {
                 }
             }
             match (op.target(), op) {
-                (Some(target), _) => store::publish(&mut builder, id, target, &destinations[&id], goal == Goal::Show),
+                (Some(target), _) => store::publish(&mut builder, id, target, &destinations[&id], goal.rows()),
                 (_, Op::Output { .. }) if let Some(plain) = &plan.nodes[node].statement => {
                     store::write_plainly(&mut builder, id, plain)
                 }

@@ -16,8 +16,6 @@ use crate::plan::{self, Location, Mode, NodeId, Op, OperatorId, Plan, Source, St
 use crate::syntax::quote_name;
 use crate::text::joined;
 
-const ROWS_SHOWN: usize = 100;
-
 /// What an INSERT names.
 pub struct Destination {
     table: EcoString,
@@ -69,6 +67,7 @@ fn must_be_empty(node: &str, from: &str, place: impl std::fmt::Display) -> State
     let words = fault(node, format_args!("There is already data in {place}, such as "));
     let advice = "'. To replace it or add to it, change the mode from create to overwrite or append.'";
     let check = table_checks::guard(from, format_args!("concat({words}, INPUT__FILE__NAME, {advice})\nLIMIT 1"));
+    let check = Statement { is_for_store: true, ..check };
     check.why("The mode is create. Any row makes a pattern that cannot compile, which stops the run with these words.")
 }
 
@@ -115,7 +114,7 @@ fn written_part(table: &str, storage: &Storage) -> String {
     }
 }
 
-pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destination: &Destination, shows_rows: bool) {
+pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destination: &Destination, shown: Option<u32>) {
     let (node, storage) = (builder.plan.operators[id].node, &target.storage);
     let Destination { table, has_keys } = destination;
     let mut statements = Vec::new();
@@ -163,9 +162,10 @@ pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destinati
     let moves = moves::publish(builder, node, target);
     let is_moved = !moves.is_empty();
     if is_moved {
+        statements.iter_mut().for_each(|statement| statement.is_for_store = true);
         builder.step(node, "Write the rows of ", Role::Stage, std::mem::replace(&mut statements, moves));
-        if shows_rows {
-            show(builder, node, storage, destination);
+        if let Some(rows) = shown {
+            show(builder, node, storage, destination, rows);
         }
     }
     let step = builder.step(node, "Store ", Role::Publish, statements);
@@ -173,8 +173,8 @@ pub fn publish(builder: &mut Builder, id: OperatorId, target: &Target, destinati
     // A table that was empty could not show where it lies.
     let name = &builder.plan.nodes[node].name;
     builder.step(node, "Confirm ", Role::Check, check_location(name, storage).into_iter().collect());
-    if shows_rows && !is_moved {
-        show(builder, node, storage, destination);
+    if let Some(rows) = shown.filter(|_| !is_moved) {
+        show(builder, node, storage, destination, rows);
     }
     if let (Some(table), Some(step), true) = (&storage.table, step, storage.drop_at_end) {
         builder.drop_at_end(node, table, !storage.managed, When::After(step));
@@ -206,12 +206,12 @@ pub fn write_plainly(builder: &mut Builder, id: OperatorId, plain: &plan::Statem
     }
 }
 
-fn show(builder: &mut Builder, node: NodeId, storage: &Storage, destination: &Destination) {
+fn show(builder: &mut Builder, node: NodeId, storage: &Storage, destination: &Destination, rows: u32) {
     let count = if destination.has_keys { storage.schema.len() } else { storage.width() };
     let columns = joined((0..count).map(|column| quote_name(&super::names::column(&storage.schema, column))), ", ");
     let from =
         if destination.has_keys { written_part(&destination.table, storage) } else { destination.table.to_string() };
-    let query = Statement::new(format!("SELECT {columns} FROM {from} LIMIT {ROWS_SHOWN}")).purpose(Purpose::Rows);
+    let query = Statement::new(format!("SELECT {columns} FROM {from} LIMIT {rows}")).purpose(Purpose::Rows);
     builder.step(node, "First rows of ", Role::Show, vec![query]);
 }
 

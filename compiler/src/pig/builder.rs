@@ -24,11 +24,13 @@ pub struct Statement {
     pub on_failure: Option<String>,
     /// The file of the user's that it ends with.
     pub upload: Option<String>,
+    /// Once its node is published, a resumed run leaves it out.
+    pub is_for_store: bool,
 }
 
 impl Statement {
     pub fn new(node: Option<NodeId>, text: String) -> Self {
-        Self { node, text, why: "".into(), on_failure: None, upload: None }
+        Self { node, text, why: "".into(), on_failure: None, upload: None, is_for_store: false }
     }
 
     pub fn of(node: NodeId, text: String) -> Self {

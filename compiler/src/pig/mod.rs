@@ -42,7 +42,7 @@ impl Pig {
             Goal::Preflight => Cow::Owned(steps::preflight(&self.plan)),
             Goal::Draft => Cow::Borrowed(&self.draft),
             Goal::Script if !self.plan.has_loose_ends() => Cow::Borrowed(&self.draft),
-            Goal::Script | Goal::Show => Cow::Owned(steps::build(&self.plan, goal)),
+            Goal::Script | Goal::Show(_) => Cow::Owned(steps::build(&self.plan, goal)),
         }
     }
 }
@@ -144,6 +144,7 @@ impl Program {
             on_failure: statement.on_failure.clone(),
             expects: Vec::new(),
             upload: statement.upload.clone(),
+            only_for: statement.node.filter(|_| statement.is_for_store).map(name),
             origins: Vec::from_iter(statement.node.map(|node| Origin { line: 1, node: name(node) })),
         };
         let mut steps = Vec::new();

@@ -158,9 +158,9 @@ pub fn build(plan: &Plan, goal: Goal) -> Program {
         for (Staged { publication, path, commands }, target) in ends {
             let (node, name) = (publication.node, &plan.nodes[publication.node].name);
             steps.push(Step { staged: Some(path), ..store_step(plan, node, statements_of(node, commands)) });
-            if goal == Goal::Show {
+            if let Some(rows) = goal.rows() {
                 builder.node = node;
-                let (columns, statements) = builder.show(&target.storage);
+                let (columns, statements) = builder.show(&target.storage, rows);
                 steps.push(Step {
                     columns,
                     ..Step::new(format!("First rows of {name}"), Some(node), Role::Show, statements)

@@ -93,6 +93,8 @@ pub struct Plan {
     pub engine: Engine,
     /// Whether it takes more than one engine, or has MapReduce programs. It must then be cut into parts.
     pub is_mixed: bool,
+    /// The Stores that change what an earlier Read reads.
+    pub rewriters: Vec<NodeId>,
     /// Which part it is, from 1, or 0 for a whole workflow.
     pub part: usize,
     pub hive_version: HiveVersion,

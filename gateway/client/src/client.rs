@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use drover_protocol::{Accepted, Event, HEARTBEAT_SECONDS, Job, Presence, Refusal, Status};
+use drover_protocol::{Accepted, Event, HEARTBEAT_SECONDS, Presence, Refusal, Status};
 use reqwest::{ClientBuilder, Method, RequestBuilder, Response, Url};
 use serde::de::DeserializeOwned;
 
@@ -19,22 +19,35 @@ pub struct Client {
     http: reqwest::Client,
     base: Url,
     token: String,
+    pub(crate) cluster: Option<String>,
+}
+
+/// No answer came, so the gateway may or may not have taken the call.
+#[derive(Debug)]
+pub(crate) struct Unreachable(String);
+
+impl std::fmt::Display for Unreachable {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
 impl Client {
     /// `address` may be the editor's, in which case its `#token=` wins over `token`.
     pub fn new(address: &str, token: Option<&str>) -> Result<Self> {
-        let (address, fragment) = address.split_once('#').unwrap_or((address, ""));
-        let mut base = Url::parse(address).ok().filter(|url| url.scheme() == "http").with_context(|| {
-            format!("`{address}` is not a gateway's address: expected one like http://127.0.0.1:7411")
-        })?;
-        if !base.path().ends_with('/') {
-            base.set_path(&format!("{}/", base.path()));
-        }
+        let (base, fragment) = (base_of(address)?, address.split_once('#').unwrap_or_default().1);
         let token = fragment.split('&').find_map(|part| part.strip_prefix("token=")).or(token).with_context(|| {
-            format!("the gateway needs its token: set {TOKEN_VARIABLE}, or give the whole address that it printed")
+            format!(
+                "the gateway needs its token: set {TOKEN_VARIABLE}, give the whole address that it printed, or sign in \
+                 with `drover login`"
+            )
         })?;
-        Ok(Self { http: http().read_timeout(SILENCE_TIMEOUT).build()?, base, token: token.to_owned() })
+        Ok(Self { http: http(&base).read_timeout(SILENCE_TIMEOUT).build()?, base, token: token.to_owned(), cluster: None })
+    }
+
+    /// Its jobs go to this cluster, rather than to the gateway's default one.
+    pub fn on_cluster(self, cluster: Option<String>) -> Self {
+        Self { cluster, ..self }
     }
 
     pub async fn status(&self) -> Result<Status> {
@@ -47,21 +60,20 @@ impl Client {
 
     pub async fn upload(&self, file: &Upload) -> Result<()> {
         // The usual limit on silence would count the time that sending takes.
-        let patient = Self { http: http().timeout(UPLOAD_TIMEOUT).build()?, ..self.clone() };
+        let patient = Self { http: http(&self.base).timeout(UPLOAD_TIMEOUT).build()?, ..self.clone() };
         let request = patient.request(Method::POST, "api/files")?.header("content-length", file.bytes);
         let Accepted { id } = self.read(request.body(tokio::fs::File::open(&file.path).await?)).await?;
         ensure!(id == file.id, "the file changed while it was sent");
         Ok(())
     }
 
-    /// Returns the job's id.
-    pub async fn submit(&self, job: &Job) -> Result<String> {
-        let request = self.request(Method::POST, "api/jobs")?.header("content-type", "application/json");
-        Ok(self.read::<Accepted>(request.body(serde_json::to_vec(job)?)).await?.id)
+    pub fn events(&self, id: &str) -> Events {
+        self.events_from(id, 0)
     }
 
-    pub fn events(&self, id: &str) -> Events {
-        Events { client: self.clone(), id: id.to_owned(), seen: 0, response: None, unread: Vec::new() }
+    /// For whoever has `seen` so many already.
+    pub fn events_from(&self, id: &str, seen: usize) -> Events {
+        Events { client: self.clone(), id: id.to_owned(), seen, response: None, unread: Vec::new() }
     }
 
     pub async fn cancel(&self, id: &str) -> Result<()> {
@@ -78,20 +90,20 @@ impl Client {
         self.post("api/stop?idle").await
     }
 
-    fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
+    pub(crate) fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
         Ok(self.http.request(method, self.base.join(path)?).bearer_auth(&self.token))
     }
 
-    async fn post(&self, path: &str) -> Result<()> {
+    pub(crate) async fn post(&self, path: &str) -> Result<()> {
         self.send(self.request(Method::POST, path)?).await.map(drop)
     }
 
-    async fn read<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+    pub(crate) async fn read<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         let body = self.send(request).await?.bytes().await.map_err(|error| self.unreachable(error))?;
         serde_json::from_slice(&body).map_err(|_| anyhow!("{} does not answer as a Drover gateway", self.base))
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Response> {
+    pub(crate) async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let response = request.send().await.map_err(|error| self.unreachable(error))?;
         let status = response.status();
         if status.is_success() {
@@ -104,13 +116,33 @@ impl Client {
     }
 
     fn unreachable(&self, error: reqwest::Error) -> anyhow::Error {
-        anyhow!("cannot reach the gateway at {}: {}", self.base, anyhow::Error::from(error).root_cause())
+        let cause = anyhow::Error::from(error).root_cause().to_string();
+        let advice = if cause.contains("UnknownIssuer") { " (SSL_CERT_FILE names your site's authority)" } else { "" };
+        anyhow!(Unreachable(format!("cannot reach the gateway at {}: {cause}{advice}", self.base)))
     }
 }
 
-fn http() -> ClientBuilder {
-    // A proxy would see the token in clear text.
-    reqwest::Client::builder().no_proxy().connect_timeout(CONNECT_TIMEOUT)
+/// A gateway's address in its one spelling, without any token.
+pub fn base_of(address: &str) -> Result<Url> {
+    let address = address.split('#').next().unwrap_or_default();
+    ensure!(!address.contains('@'), "a gateway's address holds no user or password: sign in with `drover login`");
+    let mut base = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).with_context(|| {
+        format!("`{address}` is not a gateway's address: expected one like http://127.0.0.1:7411")
+    })?;
+    let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_loopback = host == "localhost" || host.parse().is_ok_and(|host: std::net::IpAddr| host.is_loopback());
+    ensure!(is_loopback || base.scheme() == "https", "{address} would get your token in clear text: use https://");
+    if !base.path().ends_with('/') {
+        base.set_path(&format!("{}/", base.path()));
+    }
+    Ok(base)
+}
+
+fn http(base: &Url) -> ClientBuilder {
+    // A proxy might see the token in clear text, and a redirection would take a password along.
+    let builder = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    // Reading the system's authorities takes longer than most calls on loopback.
+    builder.connect_timeout(CONNECT_TIMEOUT).tls_built_in_root_certs(base.scheme() == "https")
 }
 
 /// A job's events, from its first. A broken connection is taken up where it ended.

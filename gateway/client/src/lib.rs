@@ -1,11 +1,16 @@
 //! Finds and calls a Drover gateway. The command line, the tests and the gateway itself share this.
 
+mod catalog;
 mod client;
 mod home;
+mod logins;
+mod people;
+mod runs;
 mod upload;
 
-pub use client::{Client, Events};
-pub use home::{ALREADY_RUNNING, Home, RunningSandbox};
+pub use client::{Client, Events, base_of};
+pub use home::{ALREADY_RUNNING, Home, RunningSandbox, write_secret};
+pub use logins::Logins;
 pub use upload::Upload;
 
 /// The environment variable that holds a gateway's token.

@@ -5,7 +5,11 @@
 //! | `GET /api/status` | [`Status`] |
 //! | `POST /api/files` with a file's bytes | [`Accepted`], whose id is their SHA-256 in hexadecimal |
 //! | `GET /api/files/ID` | [`Presence`] |
-//! | `POST /api/jobs` with a [`Job`](crate::Job) | [`Accepted`] |
+//! | `POST /api/jobs` with a [`Job`](crate::Job) | [`Submitted`](crate::Submitted) |
+//! | `GET /api/jobs`, `GET /api/jobs/ID` | a list of [`RunSummary`](crate::RunSummary), or one |
+//! | `GET /api/jobs/ID/job` | the [`Job`](crate::Job) |
+//! | `POST /api/jobs/ID/resume` | [`Submitted`](crate::Submitted) |
+//! | `GET /api/jobs/ID/results/N`, and with `/csv` | a [`Page`](crate::Page), or all rows |
 //! | `GET /api/jobs/ID/events?from=N` | one [`Event`] a line, from the Nth to `Finished`; an empty line is a heartbeat |
 //! | `POST /api/jobs/ID/cancel` | nothing; the events tell the rest |
 //! | `POST /api/stop` | nothing; a sandbox cancels its jobs and exits, or with `?idle` exits once it has none |
@@ -30,6 +34,9 @@ pub struct Status {
     pub sandbox: bool,
     /// Values for parameters that have none. A sandbox offers `examples`, its folder of example data.
     pub parameters: BTreeMap<String, String>,
+    /// The names that a job can choose among. The first is the default.
+    #[serde(default)]
+    pub clusters: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +128,8 @@ pub enum StepState {
     Failed,
     Cancelled,
     Skipped,
+    /// The run that this one resumes has done it.
+    Kept,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

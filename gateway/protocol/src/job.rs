@@ -28,6 +28,12 @@ pub struct Job {
     /// The id of each of [`Self::uploads`]. Whoever submits the job fills this in.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, String>,
+    /// How many rows of each result the gateway keeps, if not just those that it shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u32>,
+    /// The Stores that change what the job reads. Once one is published, the job's rows cannot be computed again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rewrites: Vec<String>,
 }
 
 impl Job {
@@ -141,6 +147,9 @@ pub struct Statement {
     /// The nodes that the lines of `text` came from, in order of line.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub origins: Vec<Origin>,
+    /// The Store that alone needs it. A resumed run leaves it out once that is published.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only_for: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,6 +166,9 @@ pub enum Purpose {
     Warnings,
     /// Its rows are shown to the user.
     Rows,
+    /// Its rows are for a program, such as a sample or a plan: they come in one event, and no value is cut. On Pig they
+    /// are the lines that the script prints.
+    Whole,
 }
 
 impl Purpose {

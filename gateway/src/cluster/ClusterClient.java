@@ -13,15 +13,21 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.Reader;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.security.PrivilegedExceptionAction;
 import java.util.*;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsShell;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.*;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -29,8 +35,8 @@ import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
 
 /**
  * Answers the gateway's questions about YARN and the file system. Standard output is a socket, from
- * which it reads lines of a number and words, and to which it writes the number and JSON. Its
- * arguments are settings.
+ * which it reads lines of a number, a user and words, and to which it writes the number and JSON.
+ * Its settings are in its environment.
  */
 public class ClusterClient {
   /**
@@ -53,6 +59,7 @@ public class ClusterClient {
   private static final EnumSet<YarnApplicationState> ENDED =
       EnumSet.of(
           YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
+  private static final String SETTING = "DROVER_SETTING_";
   private static final OutputStream LOG = System.err;
 
   /** Where a thread's standard error goes. Hadoop's shell gives its reasons nowhere else. */
@@ -60,12 +67,15 @@ public class ClusterClient {
 
   private final Configuration conf = new YarnConfiguration(new JobConf());
 
-  /** The jobs that run: each one's tag, and the ids of its applications that may lack it. */
-  private final Map<String, String> jobs = new ConcurrentHashMap<>();
+  /** The latest question about the applications of each job that runs, by its tag. */
+  private final Map<String, String[]> jobs = new ConcurrentHashMap<>();
 
-  private YarnClient yarn;
+  /** Hadoop keeps file systems and connections for each of these objects, so a user has only one. */
+  private final Map<String, UserGroupInformation> users = new HashMap<>();
 
-  public static void main(String[] settings) throws Exception {
+  private final Map<UserGroupInformation, YarnClient> yarns = new HashMap<>();
+
+  public static void main(String[] none) throws Exception {
     PrintStream answers = new PrintStream(new FileOutputStream(FileDescriptor.out), true, "UTF-8");
     System.setOut(System.err);
     System.setErr(
@@ -79,11 +89,12 @@ public class ClusterClient {
             true,
             "UTF-8"));
     ClusterClient client = new ClusterClient();
-    for (String[] some : Arrays.asList(IMPATIENCE, settings)) {
-      Arrays.stream(some)
-          .map(setting -> setting.split("=", 2))
-          .forEach(pair -> client.conf.set(pair[0], pair[1]));
-    }
+    List<String> settings = new ArrayList<>(Arrays.asList(IMPATIENCE));
+    for (int at = 0; System.getenv(SETTING + at) != null; at++)
+      settings.add(System.getenv(SETTING + at));
+    settings.stream()
+        .map(setting -> setting.split("=", 2))
+        .forEach(pair -> client.conf.set(pair[0], pair[1]));
     ExecutorService threads = Executors.newCachedThreadPool();
     Reader socket = new InputStreamReader(new FileInputStream(FileDescriptor.out), UTF_8);
     try {
@@ -91,8 +102,8 @@ public class ClusterClient {
       for (String line; (line = questions.readLine()) != null; ) {
         String[] words = line.split("\t", -1);
         // Here, so that it keeps its order with `forget`.
-        if (words[1].equals("applications")) client.jobs.put(words[2], words[3]);
-        if (words[1].equals("forget")) client.jobs.remove(words[2]);
+        if (words[2].equals("applications")) client.jobs.put(words[3], words);
+        if (words[2].equals("forget")) client.jobs.remove(words[3]);
         threads.execute(() -> answers.print("\n" + words[0] + "\t" + client.reply(words) + "\n"));
       }
     } finally {
@@ -103,7 +114,8 @@ public class ClusterClient {
 
   private String reply(String... words) {
     try {
-      return object("Ok", answer(words[1], Arrays.copyOfRange(words, 2, words.length)));
+      String[] rest = Arrays.copyOfRange(words, 3, words.length);
+      return object("Ok", as(words[1], () -> answer(words[2], rest)));
     } catch (Throwable error) {
       String reason =
           error.getMessage() == null || error instanceof Error
@@ -116,9 +128,8 @@ public class ClusterClient {
   private String answer(String question, String[] words) throws Exception {
     switch (question) {
       case "site":
-        boolean hasYarn = "yarn".equals(conf.get("mapreduce.framework.name"));
         return object(
-            "hasYarn", hasYarn, "fileSystem", quote(FileSystem.getDefaultUri(conf).toString()));
+            "hasYarn", hasYarn(), "fileSystem", quote(FileSystem.getDefaultUri(conf).toString()));
       case "applications":
         return array(
             find(words[0], words[1] + "," + words[2]).stream().map(ClusterClient::describe));
@@ -133,6 +144,14 @@ public class ClusterClient {
       case "fs":
         fs(words);
         return "null";
+      case "list":
+        return list(words[0], words[1].toLowerCase(Locale.ROOT), Integer.parseInt(words[2]));
+      case "delegate":
+        if (!UserGroupInformation.isSecurityEnabled()) return "false";
+        Delegation delegation = new Delegation(conf);
+        if (hasYarn()) delegation.addYarn(yarn());
+        delegation.write(words[0]);
+        return "true";
       case "forget":
         return "null";
       default:
@@ -140,14 +159,34 @@ public class ClusterClient {
     }
   }
 
-  private synchronized YarnClient yarn() {
-    if (yarn == null) {
-      YarnClient client = YarnClient.createYarnClient();
-      client.init(conf);
-      client.start();
-      yarn = client;
+  private boolean hasYarn() {
+    return "yarn".equals(conf.get("mapreduce.framework.name"));
+  }
+
+  /** With no name, it is the gateway's own user. */
+  private <T> T as(String name, PrivilegedExceptionAction<T> action) throws Exception {
+    if (name.isEmpty()) return action.run();
+    try {
+      return proxy(name).doAs(action);
+    } catch (UndeclaredThrowableException wrapped) {
+      throw (Exception) wrapped.getCause();
     }
-    return yarn;
+  }
+
+  private synchronized UserGroupInformation proxy(String name) throws IOException {
+    UserGroupInformation gateway = UserGroupInformation.getLoginUser();
+    return users.computeIfAbsent(name, it -> UserGroupInformation.createProxyUser(it, gateway));
+  }
+
+  private synchronized YarnClient yarn() throws IOException {
+    return yarns.computeIfAbsent(
+        UserGroupInformation.getCurrentUser(),
+        user -> {
+          YarnClient client = YarnClient.createYarnClient();
+          client.init(conf);
+          client.start();
+          return client;
+        });
   }
 
   private Collection<ApplicationReport> find(String tag, String ids) throws Exception {
@@ -174,11 +213,11 @@ public class ClusterClient {
    */
   private void killOrphans() throws InterruptedException {
     for (int round = 0; round < 3 && !jobs.isEmpty(); round++) {
-      for (Map.Entry<String, String> job : jobs.entrySet()) {
+      for (String[] job : jobs.values()) {
         try {
-          for (ApplicationReport report : find(job.getKey(), job.getValue())) {
+          for (ApplicationReport report : as(job[1], () -> find(job[3], job[4]))) {
             // A refusal is only a reply, so it spares none of the others.
-            if (isLive(report)) reply("", "kill", report.getApplicationId().toString());
+            if (isLive(report)) reply("", job[1], "kill", report.getApplicationId().toString());
           }
         } catch (Exception error) {
           // Nobody is left to tell.
@@ -200,6 +239,25 @@ public class ClusterClient {
     } finally {
       ERRORS.remove();
     }
+  }
+
+  /** A folder may hold millions, so they come in batches and only the first are kept. */
+  private String list(String folder, String search, int most) throws IOException {
+    Path path = new Path(folder);
+    RemoteIterator<FileStatus> found = path.getFileSystem(conf).listStatusIterator(path);
+    TreeMap<String, String> kept = new TreeMap<>();
+    int total = 0;
+    while (found.hasNext()) {
+      FileStatus file = found.next();
+      if (!file.getPath().getName().toLowerCase(Locale.ROOT).contains(search)) continue;
+      String name =
+          folder.startsWith("/") ? file.getPath().toUri().getPath() : file.getPath().toString();
+      String kind = quote(file.isDirectory() ? "folder" : "file");
+      Long bytes = file.isDirectory() ? null : file.getLen();
+      kept.put(name, object("name", quote(name), "kind", kind, "bytes", bytes));
+      if (++total > most) kept.pollLastEntry();
+    }
+    return "[" + array(kept.values().stream()) + "," + total + "]";
   }
 
   private static String describe(ApplicationReport report) {

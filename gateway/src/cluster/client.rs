@@ -19,6 +19,7 @@ use crate::tether::Tethered;
 const CLASSES: Classes = Classes {
     files: &[
         ("ClusterClient.java", include_str!("ClusterClient.java")),
+        ("Delegation.java", include_str!("Delegation.java")),
         ("FailedTask.java", include_str!("FailedTask.java")),
         ("ContainerLogs.java", include_str!("ContainerLogs.java")),
     ],

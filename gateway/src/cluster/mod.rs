@@ -2,11 +2,13 @@
 
 mod client;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use drover_protocol::Application;
+use drover_protocol::catalog::Entry;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Mutex;
@@ -19,18 +21,23 @@ use crate::options::Options;
 
 /// What tags an application of MapReduce, and one of Tez.
 pub const TAG_SETTINGS: [&str; 2] = ["mapreduce.job.tags", "tez.application.tags"];
+/// The first job of a script or a driver must leave its tokens to the next.
+pub const KEEP_TOKENS: (&str, &str) = ("mapreduce.job.complete.cancel.delegation.tokens", "false");
 
 /// How long an answer may take: from the ResourceManager, from several servers in turn, and for a file of any size.
 const SHORT: Duration = Duration::from_secs(15);
 const LONG: Duration = Duration::from_secs(60);
 const COPY: Duration = Duration::from_secs(600);
 
+#[derive(Clone)]
 pub struct Cluster {
     /// How long YARN may be silent before a job fails.
     pub patience: Duration,
-    hadoop: Hadoop,
+    hadoop: Arc<Hadoop>,
+    /// Whom it acts for, as Hadoop's proxy user. Empty for the gateway itself.
+    user: String,
     /// Started for the first job, and again if it has died.
-    client: Mutex<Option<Arc<Client>>>,
+    client: Arc<Mutex<Option<Arc<Client>>>>,
 }
 
 /// What the site's configuration says.
@@ -62,8 +69,14 @@ impl Cluster {
     /// There is one if the gateway has a site's Hadoop.
     pub fn at_site(options: &Options) -> Result<Option<Self>> {
         let Some(launcher) = &options.hadoop else { return Ok(None) };
-        let hadoop = Hadoop::new(Some(launcher), options.hadoop_conf.clone())?;
-        Ok(Some(Self { patience: Duration::from_secs(options.yarn_timeout.into()), hadoop, client: Mutex::default() }))
+        let hadoop = Arc::new(Hadoop::new(Some(launcher), options.hadoop_conf.clone())?);
+        let patience = Duration::from_secs(options.yarn_timeout.into());
+        Ok(Some(Self { patience, hadoop, user: String::new(), client: Arc::default() }))
+    }
+
+    /// The same cluster, with this user's rights.
+    pub fn acting_for(&self, user: Option<&str>) -> Self {
+        Self { user: user.unwrap_or_default().to_owned(), ..self.clone() }
     }
 
     pub async fn site(&self) -> Result<Site> {
@@ -90,6 +103,17 @@ impl Cluster {
         self.ask(&["failedTask", id, task], LONG).await
     }
 
+    /// The first `most` of a folder's entries whose names hold `search`, and how many those are in all.
+    pub async fn list(&self, path: &str, search: &str, most: usize) -> Result<(Vec<Entry>, usize)> {
+        self.ask(&["list", path, search, &most.to_string()], LONG).await
+    }
+
+    /// Writes the user's delegation tokens to a file, and says so, if the cluster has Kerberos.
+    pub async fn delegate(&self, file: &Path) -> Result<bool> {
+        let tokens = self.ask(&["delegate", &file.to_string_lossy()], LONG).await;
+        tokens.with_context(|| format!("cannot get the cluster's tokens for `{}`", self.user))
+    }
+
     /// As `hadoop fs`.
     pub async fn fs(&self, arguments: &[&str]) -> Result<()> {
         self.ask(&[&["fs"], arguments].concat(), if arguments.contains(&"-put") { COPY } else { LONG }).await
@@ -100,7 +124,7 @@ impl Cluster {
             Some(client) if client.is_alive() => client.clone(),
             slot => slot.insert(Arc::new(Client::start(&self.hadoop).await?)).clone(),
         };
-        let answer = timeout(time, client.ask(words)).await;
+        let answer = timeout(time, client.ask(&self.user, words)).await;
         answer.ok().with_context(|| format!("the cluster has not answered for {} s", time.as_secs()))?
     }
 }

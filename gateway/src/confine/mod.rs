@@ -17,12 +17,14 @@ use drover_client::Home;
 use tempfile::TempDir;
 use tokio::process::Command;
 
+use crate::cluster::Cluster;
 use crate::people::Caller;
 
 /// Of the gateway's environment, code gets only what launchers need, and nothing that is named like a secret.
 const VARIABLES: [&str; 8] = ["PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "KRB5_CONFIG", "LD_LIBRARY_PATH"];
 const FAMILIES: [&str; 10] = ["LC_", "JAVA_", "HADOOP_", "HDFS_", "YARN_", "PIG_", "HIVE_", "HCAT_", "TEZ_", "HBASE_"];
 const SECRET_WORDS: [&str; 5] = ["password", "secret", "token", "keytab", "credential"];
+const TOKENS_FILE: &str = "drover-tokens";
 
 /// What all code is kept from, on a gateway that has users.
 static WALLS: OnceLock<Walls> = OnceLock::new();
@@ -81,11 +83,13 @@ impl Walls {
 pub struct Cell {
     user: Option<String>,
     uploads: Option<PathBuf>,
+    cluster: Option<Cluster>,
 }
 
 impl Cell {
-    pub fn new(caller: &Caller, uploads: Option<PathBuf>) -> Self {
-        Self { user: caller.proxy_user().map(str::to_owned), uploads }
+    pub fn new(caller: &Caller, uploads: Option<PathBuf>, cluster: Option<&Cluster>) -> Self {
+        let Some(user) = caller.proxy_user() else { return Self::default() };
+        Self { user: Some(user.to_owned()), uploads, cluster: cluster.map(|cluster| cluster.acting_for(Some(user))) }
     }
 
     pub fn is_closed(&self) -> bool {
@@ -96,6 +100,17 @@ impl Cell {
     pub fn working_folder(&self) -> Result<TempDir> {
         let parent = if self.is_closed() { Home::from_environment()?.path().to_owned() } else { env::temp_dir() };
         Ok(tempfile::Builder::new().prefix("drover-").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?)
+    }
+
+    /// As [`Self::enclose`], for code that calls the cluster. It cannot read the gateway's Kerberos tickets.
+    pub async fn enclose_with_tokens(&self, mut command: Command, readable: Option<&Path>) -> Result<Command> {
+        if let Some((cluster, folder)) = self.cluster.as_ref().zip(command.as_std().get_current_dir())
+            && let file = folder.join(TOKENS_FILE)
+            && cluster.delegate(&file).await?
+        {
+            command.env("HADOOP_TOKEN_FILE_LOCATION", file);
+        }
+        self.enclose(command, readable)
     }
 
     /// Takes a `Tethered::command` whose outputs are not yet set. It may write only to its working folder.

@@ -37,7 +37,7 @@ pub async fn examine(report: &mut Report, site: &Site, user: Option<&str>) {
         report.judge("Pig", pig(site).await.map(|()| "it starts, reaches the file system, and has piggybank"));
     }
     if report.failures == failures && site.staging.check().is_ok() {
-        report.judge("Staging", staging(site).await.map(|()| "a folder was made and removed"));
+        report.judge("Staging", staging(site, user).await.map(|()| "a folder was made and removed"));
     }
 }
 
@@ -58,9 +58,9 @@ async fn pig(site: &Site) -> Result<()> {
     Ok(())
 }
 
-async fn staging(site: &Site) -> Result<()> {
+async fn staging(site: &Site, user: Option<&str>) -> Result<()> {
     let mut job = Job { staging: Some("/drover-staging-doctor".to_owned()), ..Job::default() };
-    let Some(mut folder) = site.staging.plan(&mut job, None).await else { return site.staging.check() };
+    let Some(mut folder) = site.staging.plan(&mut job, user).await else { return site.staging.check() };
     let created = folder.create(&site.engines).await;
     created.and(folder.remove(&site.engines).await)
 }

@@ -22,7 +22,7 @@ struct Call {
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
 
-    /// Try Hive and HDFS as this user, for whom the gateway's account must be allowed to act
+    /// Try Hive, HDFS and YARN as this user, for whom the gateway's account must be allowed to act
     #[arg(long = "as", value_name = "USER")]
     as_user: Option<String>,
 

@@ -18,7 +18,8 @@ pub fn remedy(said: &str) -> Option<String> {
     } else if said.contains("ADMIN PRIVILEGE") {
         "this takes a user of hive.users.in.admin.role, after SET ROLE ADMIN"
     } else if said.contains("_URI") {
-        "with hive.security.authorization.enabled, the user must own that folder and all in it, and may write there"
+        "with hive.security.authorization.enabled, even to read a folder the user must own it and be allowed to write \
+         there, while a table that exists takes only a GRANT"
     } else {
         "with hive.security.authorization.enabled, the owner must GRANT them"
     };

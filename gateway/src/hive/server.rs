@@ -55,7 +55,8 @@ impl Server {
         if let Some(mode) = client.get("serviceDiscoveryMode").filter(|mode| !mode.eq_ignore_ascii_case("zooKeeper")) {
             bail!("the gateway does not take serviceDiscoveryMode={mode}, only zooKeeper");
         }
-        Endpoint::new(&url.hosts[0], client)?;
+        let has_tls = Endpoint::new(&url.hosts[0], client)?.has_tls || client.get("serviceDiscoveryMode").is_some();
+        ensure!(has_tls || ca_file.is_none(), "ca-file is of no use without ssl=true in the URL");
         let store = |path, password| {
             let password = client.get(password).map(str::to_owned);
             Some(Store { file: folder.join(client.get(path)?), password })

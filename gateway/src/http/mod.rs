@@ -86,7 +86,6 @@ impl Service {
 
     /// Anyone may ask, so the answer names no path and no cluster.
     async fn health(&self) -> Result<Reply, Refused> {
-        self.jobs.health().await.map_err(|reason| reply::refuse(StatusCode::SERVICE_UNAVAILABLE, reason))?;
         self.door.people.health()?;
         self.jobs.health().await.map_err(|reason| refuse(StatusCode::SERVICE_UNAVAILABLE, reason))?;
         Ok(reply::json(&json!({ "status": "ok" })))

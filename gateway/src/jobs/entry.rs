@@ -37,7 +37,8 @@ pub struct Entry {
 impl Entry {
     pub fn new(jobs: &Jobs, record: Record, job: &Job, caller: Caller, journal: Journal) -> Self {
         let (history, cancel) = (jobs.history.clone(), jobs.closing.child_token());
-        let cell = Cell::new(&caller, jobs.uploads.folder_of(&caller));
+        let cluster = jobs.site(Some(&record.cluster)).ok().and_then(|site| site.cluster.as_deref());
+        let cell = Cell::new(&caller, jobs.uploads.folder_of(&caller), cluster);
         let applications = Applications::new(&record.id, journal.clone());
         let rows_to_keep = job.rows.map_or(limits::ROWS as u64, u64::from);
         let (result_bytes, harmless) = Default::default();

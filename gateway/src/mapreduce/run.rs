@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::process::{self, Record};
 use super::{Built, Fault, Listener, MapReduce, Request};
+use crate::cluster::KEEP_TOKENS;
 use crate::confine::Cell;
 use crate::limits::TASKS;
 use crate::sandbox::{HADOOP_JVM_OPTIONS, hadoop_settings};
@@ -67,6 +68,7 @@ impl MapReduce {
         request.add("name", run.name).all("tag", run.tags.iter().flat_map(|tags| tags.split(',')));
         request.all("argument", arguments).all("input", inputs).all("output", output);
         request.all("maps", maps).all("reduces", reduces).pairs("setting", settings);
+        request.pairs("default", run.cell.is_closed().then_some(KEEP_TOKENS));
         let mut options = Vec::new();
         if !self.hadoop.is_site() {
             let archive = cancel.run_until_cancelled(self.archive(listener)).await.context("cancelled")??;
@@ -74,7 +76,7 @@ impl MapReduce {
             options.push(format!("-Xmx{}m", self.sandbox_heap(run.invocation)));
         }
         let command = self.launcher(request, &options, folder, listener).await?;
-        let command = run.cell.enclose(command, Some(run.program.folder.path()))?;
+        let command = run.cell.enclose_with_tokens(command, Some(run.program.folder.path())).await?;
         process::run(command, self.time_limit, listener, cancel).await
     }
 

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::{Ending, Listener, Stream, arguments, read_error_file, read_lines, write_files};
-use crate::cluster::TAG_SETTINGS;
+use crate::cluster::{KEEP_TOKENS, TAG_SETTINGS};
 use crate::confine::{Cell, names_secret};
 use crate::tether::{Tethered, find_program};
 
@@ -44,8 +44,8 @@ impl Launcher {
         let folder = folder.context("cannot create a working folder for Pig")?;
         write_files(folder.path(), script)?;
         let mut command = Tethered::command(&self.program);
-        command.args(self.arguments(tags, folder.path())?).current_dir(&folder);
-        let mut command = cell.enclose(command, None)?;
+        command.args(self.arguments(tags, cell, folder.path())?).current_dir(&folder);
+        let mut command = cell.enclose_with_tokens(command, None).await?;
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Tethered::spawn(&mut command).context("cannot start Pig")?;
         let (Some(output), Some(log)) = process.take_output() else { unreachable!("both are piped") };
@@ -74,9 +74,10 @@ impl Launcher {
         Ok(ending)
     }
 
-    fn arguments(&self, tags: Option<&str>, folder: &Path) -> Result<Vec<String>> {
+    fn arguments(&self, tags: Option<&str>, cell: &Cell, folder: &Path) -> Result<Vec<String>> {
         // Anyone on the machine can list a process's arguments.
         let (secrets, mut settings): (Vec<_>, Vec<_>) = self.settings.iter().cloned().partition(|it| names_secret(&it.0));
+        settings.extend(cell.is_closed().then(|| (KEEP_TOKENS.0.to_owned(), KEEP_TOKENS.1.to_owned())));
         for (key, tags) in TAG_SETTINGS.into_iter().filter_map(|key| Some((key, tags?))) {
             match settings.iter_mut().rfind(|(other, _)| other == key) {
                 Some((_, own)) => *own = format!("{own},{tags}"),

@@ -16,6 +16,7 @@ const JANITOR: &str = r#"read -r _; sleep 3; rm -rf -- "$0""#;
 pub struct Gateway {
     /// `http://127.0.0.1:PORT`
     pub url: String,
+    /// Empty where the gateway has users.
     pub token: String,
     process: Child,
     program: PathBuf,
@@ -62,6 +63,15 @@ impl Gateway {
 
     pub fn home(&self) -> Home {
         Home::at(self.home.path())
+    }
+
+    /// A configuration file for another gateway, which takes this sandbox's Hive for a site's and logs in as `user`.
+    pub fn as_site(&self, user: &str) -> String {
+        let (home, file) = (self.home(), self.home.path().join("as-site.toml"));
+        let (port, password) = (home.running().expect("a sandbox").hive_port, home.password_file());
+        let text = format!("[clusters.site]\nhive = '127.0.0.1:{port}'\nuser = '{user}'\npassword-file = {password:?}\n");
+        std::fs::write(&file, text).expect("a temporary file");
+        file.display().to_string()
     }
 
     pub fn pid(&self) -> u32 {
@@ -125,6 +135,7 @@ fn launch(program: &Path, arguments: &[OsString], home: &Path) -> (Child, String
     let mut process = process.unwrap_or_else(|error| panic!("cannot start {}: {error}", program.display()));
     let mut line = String::new();
     BufReader::new(process.stdout.take().expect("piped")).read_line(&mut line).expect("the gateway's output");
-    let (url, token) = line.trim_end().split_once("/#token=").expect("the gateway prints its address");
+    let (url, token) = line.trim_end().rsplit_once('/').expect("the gateway prints its address");
+    let token = token.trim_start_matches("#token=");
     (process, url.to_owned(), token.to_owned())
 }

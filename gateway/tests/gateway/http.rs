@@ -11,7 +11,7 @@ use reqwest::{Method, RequestBuilder};
 use crate::faults::gateway_on_silence;
 use crate::support::*;
 
-fn request(gateway: &Gateway, method: Method, path: &str) -> RequestBuilder {
+pub fn request(gateway: &Gateway, method: Method, path: &str) -> RequestBuilder {
     reqwest::Client::builder().no_proxy().build().unwrap().request(method, format!("{}{path}", gateway.url))
 }
 
@@ -19,7 +19,7 @@ fn call(gateway: &Gateway, method: Method, path: &str) -> RequestBuilder {
     request(gateway, method, path).bearer_auth(&gateway.token)
 }
 
-async fn assert_refused(request: RequestBuilder, status: u16, words: &str) {
+pub async fn assert_refused(request: RequestBuilder, status: u16, words: &str) {
     let response = request.send().await.unwrap();
     assert_eq!(response.status(), status, "{words}");
     assert!(!response.headers().contains_key("access-control-allow-origin"));

@@ -256,8 +256,7 @@ async fn a_publishing_step_that_fails_halfway_says_so() {
 async fn a_sites_server_runs_and_cancels_jobs() {
     let sandbox = sandbox().await;
     run(&sandbox, []).await;
-    let hive = format!("127.0.0.1:{}", sandbox.home().running().unwrap().hive_port);
-    let site = Gateway::start(PROGRAM, ["--hive", &hive, "--user", "alice"]);
+    let site = Gateway::start(PROGRAM, ["--config", &sandbox.as_site("alice")]);
     assert_eq!(run(&site, [show("SELECT logged_in_user()")]).await.rows(), ["alice"]);
 
     let folder = folder_with("1,old\n");
@@ -270,6 +269,17 @@ async fn a_sites_server_runs_and_cancels_jobs() {
 
     assert_eq!((run.outcome(), run.states()), (&Outcome::Cancelled, vec![Succeeded, Cancelled, Succeeded]));
     assert_eq!(files(&folder), [("000000_0".to_owned(), "1,old\n".to_owned())]);
+}
+
+#[tokio::test]
+async fn only_one_who_can_read_its_password_gets_into_the_sandboxs_hive() {
+    let sandbox = sandbox().await;
+    run(&sandbox, [show("SELECT 1")]).await;
+    let home = sandbox.home();
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(home.password_file()).unwrap()) & 0o777, 0o600);
+    let stranger = Gateway::start(PROGRAM, ["--hive", &format!("127.0.0.1:{}", home.running().unwrap().hive_port)]);
+    let refused = run(&stranger, [step(Role::Stage, "node", [work("SELECT 1")])]).await;
+    assert!(refused.failure().1.contains("refused the login"), "{:?}", refused.failure());
 }
 
 #[tokio::test]
@@ -310,8 +320,7 @@ async fn an_uploaded_file_is_found_by_its_name_and_a_site_that_cannot_see_it_say
         assert_eq!(run.rows(), [text, "1"]);
     }
 
-    let hive = format!("127.0.0.1:{}", gateway.home().running().unwrap().hive_port);
-    let site = Gateway::start(PROGRAM, ["--hive", &hive]);
+    let site = Gateway::start(PROGRAM, ["--config", &gateway.as_site("drover")]);
     let hide = work(&format!("DFS -rm -r -f {}/drover-uploads-*", site.home().path().display()));
     let run = Run::submit(&site, &job(&upload(&site, "red\n").await, &[hide])).await.finish().await;
     let (node, message) = run.failure();

@@ -125,7 +125,10 @@ impl Run {
     }
 
     pub async fn submit(gateway: &Gateway, job: &Job) -> Self {
-        let client = gateway.client();
+        Self::submit_by(&gateway.client(), job).await
+    }
+
+    pub async fn submit_by(client: &drover_client::Client, job: &Job) -> Self {
         let id = client.submit(job).await.unwrap();
         Self { stream: client.events(&id), id, events: Vec::new() }
     }

@@ -6,6 +6,8 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { ROOT } from "./site.ts";
 
+export const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/drover-gateway");
+
 /** A real gateway with real Hive and Pig, in a temporary home. */
 export class Sandbox {
   private constructor(
@@ -15,11 +17,10 @@ export class Sandbox {
     private home: string,
   ) {}
 
-  static async start(): Promise<Sandbox> {
+  static async start(engines = ["--sandbox"]): Promise<Sandbox> {
     const home = mkdtempSync(join(tmpdir(), "drover-"));
-    const program = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/drover-gateway");
     // With --idle it stops by itself, should the tests be killed.
-    const gateway = spawn(program, ["--sandbox", "--port", "0", "--idle", "600", "--editor", join(ROOT, "dist")], {
+    const gateway = spawn(PROGRAM, [...engines, "--port", "0", "--idle", "600", "--editor", join(ROOT, "dist")], {
       env: { ...process.env, DROVER_HOME: home },
       stdio: ["ignore", "pipe", "inherit"],
     });
@@ -27,7 +28,7 @@ export class Sandbox {
       const address = line.match(/http:\S+#token=\S+/)?.[0];
       if (address) return new Sandbox(address, gateway, home);
     }
-    throw new Error(`${program} ended without printing its address`);
+    throw new Error(`${PROGRAM} ended without printing its address`);
   }
 
   async stop() {

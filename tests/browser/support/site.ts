@@ -20,6 +20,8 @@ export class Site {
   url = "";
   /** The calls that the page has made below `api/`. */
   calls: string[] = [];
+  /** What the page may call besides this server. */
+  connectsTo = "";
   api?: (call: string, request: IncomingMessage, response: ServerResponse) => unknown;
 
   private server = createServer(async (request, response) => {
@@ -33,7 +35,7 @@ export class Site {
     const file = await readFile(join(ROOT, "dist", basename(path))).catch(() => undefined);
     response.writeHead(file ? 200 : 404, {
       "Content-Type": TYPES[extname(path)] ?? "text/plain",
-      "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
+      "Content-Security-Policy": `default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' ${this.connectsTo}`,
     });
     return response.end(file);
   });

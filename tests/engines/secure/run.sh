@@ -75,7 +75,7 @@ inside() {
   work=$1 base=$sandbox/hive.properties
   read -ra java <<<"${JAVA_HOME:+$JAVA_HOME/bin/}java $(java_opens)"
   [[ $DROVER_SECURE_VERSION == 4.* ]] || base=$here/../older/hive.properties java=("$JAVA8_HOME/bin/java")
-  class_path=$(printf '%s:' "$SECURE_HIVE"/{hive-exec,log4j-1.2-api,log4j-slf4j-impl}-*.jar)$SECURE_HIVE/*
+  class_path=$(printf '%s:' "$SECURE_HIVE"/{hive-exec,log4j-1.2-api,log4j-slf4j-impl}-*.jar)"$SECURE_HIVE/*"
   export DROVER_SECURE=$work KRB5_CONFIG=$work/krb5.conf KRB5_KDC_PROFILE=$work/krb5.conf LANG=C.UTF-8
   export KRB5CCNAME=FILE:$work/no.tickets KRB5_CLIENT_KTNAME=FILE:$work/no.keytab
   (cd "$work" && make_keys && make_realm) >"$work/keys.log" 2>&1 || { cat "$work/keys.log" >&2 && exit 1; }

@@ -2,6 +2,7 @@
 
 mod engine;
 pub mod flow;
+pub mod processes;
 pub mod sandbox;
 
 pub use engine::Engine;

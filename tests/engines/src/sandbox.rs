@@ -17,7 +17,7 @@ use crate::Engine;
 /// Each engine starts when a test first needs it.
 pub static GATEWAY: LazyLock<Gateway> = LazyLock::new(|| Gateway::lazy_sandbox(gateway_program()));
 
-fn gateway_program() -> PathBuf {
+pub fn gateway_program() -> PathBuf {
     std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("drover-gateway")
 }
 

@@ -29,8 +29,10 @@ pub fn share_link(document: &Document) -> String {
 pub enum Access {
     /// For the gateway that serves this page.
     Token(String),
-    /// The editor of another gateway, with its token. A page talks to no gateway but its own.
+    /// The editor of another gateway, with its token.
     Elsewhere(String),
+    /// A gateway to sign in to from this page. It is empty for the page's own.
+    Gateway(String),
 }
 
 impl Access {
@@ -40,9 +42,15 @@ impl Access {
             return is_token(typed).then(|| Self::Token(typed.into()));
         }
         let url = Url::new(typed).ok().filter(|url| matches!(url.protocol().as_str(), "http:" | "https:"))?;
-        let token = Fragment::parse(&url.hash()).token?.to_owned();
         let editor = [url.origin(), url.pathname()].concat();
-        Some(match editor == page().trim_end_matches("index.html") {
+        let is_own = editor == page().trim_end_matches("index.html");
+        let Some(token) = Fragment::parse(&url.hash()).token.map(str::to_owned) else {
+            let is_loopback = matches!(url.hostname().as_str(), "127.0.0.1" | "localhost" | "[::1]");
+            let address = if is_own { String::new() } else { format!("{}/", editor.trim_end_matches('/')) };
+            // A password must not travel in clear text.
+            return (is_loopback || url.protocol() == "https:").then_some(Self::Gateway(address));
+        };
+        Some(match is_own {
             true => Self::Token(token),
             false => Self::Elsewhere(format!("{editor}#token={token}")),
         })

@@ -1,8 +1,8 @@
-//! Calls to the gateway that serves this page. Addresses are relative, so the token can go nowhere else.
+//! Calls to the gateway: the one that serves this page, unless the user has signed in to another.
 
 use std::fmt;
 
-use drover_protocol::{Accepted, Job, Presence, Refusal, Status};
+use drover_protocol::{Accepted, KEY_HEADER, Presence, Refusal, Status};
 use js_sys::Uint8Array;
 use leptos::prelude::window;
 use serde::de::DeserializeOwned;
@@ -12,7 +12,8 @@ use web_sys::{
     AbortSignal, File, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestInit, Response,
 };
 
-use super::files;
+use super::account::{self, Account};
+use super::{cluster, files};
 use super::storage::Storage;
 use crate::model::drafts::Store;
 use crate::model::run::Lines;
@@ -63,11 +64,9 @@ pub fn keep_token(token: &str) {
 }
 
 pub async fn status() -> Result<Status, Fault> {
-    json(&call("GET", "status", None).await?).await
-}
-
-pub async fn submit(job: &Job) -> Result<Accepted, Fault> {
-    json(&call("POST", "jobs", serde_json::to_string(job).ok().map(Body::Json)).await?).await
+    let status: Status = json(&call("GET", "status", None).await?).await?;
+    cluster::learn(&status.clusters);
+    Ok(status)
 }
 
 /// Has the browser stream a file unless the gateway has it, and returns its id, which may be `known`.
@@ -99,33 +98,51 @@ pub async fn events(id: &str, from: usize, mut receive: impl FnMut(Vec<String>))
     }
 }
 
-enum Body<'a> {
+pub(super) enum Body<'a> {
     Json(String),
+    /// JSON whose answer the gateway must get from the cluster.
+    Question(String),
+    /// JSON, and the key by which the gateway knows it if it comes again.
+    Keyed(&'a str, &'a str),
     File(&'a File),
+    /// None, for an answer that may take as long as a file does.
+    Download,
 }
 
-async fn call(method: &str, path: &str, body: Option<Body<'_>>) -> Result<Response, Fault> {
+pub(super) async fn call(method: &str, path: &str, body: Option<Body<'_>>) -> Result<Response, Fault> {
+    send(&account::current(), method, path, body).await
+}
+
+pub(super) async fn send(to: &Account, method: &str, path: &str, body: Option<Body<'_>>) -> Result<Response, Fault> {
     let (request, headers) = (RequestInit::new(), Headers::new()?);
-    if let Some(token) = token() {
-        headers.set("Authorization", &format!("Bearer {token}"))?;
+    if !to.token.is_empty() {
+        headers.set("Authorization", &format!("Bearer {}", to.token))?;
     }
-    let deadline = if let Some(Body::File(_)) = body { UPLOAD_MILLISECONDS } else { DEADLINE_MILLISECONDS };
+    let deadline = match body {
+        Some(Body::File(_) | Body::Download) => UPLOAD_MILLISECONDS,
+        Some(Body::Question(_)) => 2 * DEADLINE_MILLISECONDS,
+        _ => DEADLINE_MILLISECONDS,
+    };
     match body {
-        Some(Body::Json(text)) => {
+        Some(Body::Json(text) | Body::Question(text)) => {
             headers.set("Content-Type", "application/json")?;
             request.set_body(&text.into());
         }
+        Some(Body::Keyed(text, key)) => {
+            headers.set("Content-Type", "application/json").and(headers.set(KEY_HEADER, key))?;
+            request.set_body(&text.into());
+        }
         Some(Body::File(file)) => request.set_body(file),
-        None => {}
+        Some(Body::Download) | None => {}
     }
     request.set_method(method);
     request.set_headers(&headers);
     request.set_signal(Some(&AbortSignal::timeout_with_u32(deadline)));
-    let sent = window().fetch_with_str_and_init(&format!("api/{path}"), &request);
+    let sent = window().fetch_with_str_and_init(&format!("{}api/{path}", to.address), &request);
     let response: Response = JsFuture::from(sent).await?.unchecked_into();
     match response.status() {
         200..300 => Ok(response),
-        401 => Err(Fault::BadToken),
+        401 if path != "sign-in" => Err(Fault::BadToken),
         status => Err(match json::<Refusal>(&response).await {
             Ok(refusal) => Fault::Refused(refusal.error),
             // A proxy answers so for a gateway that is down.
@@ -135,7 +152,7 @@ async fn call(method: &str, path: &str, body: Option<Body<'_>>) -> Result<Respon
     }
 }
 
-async fn json<T: DeserializeOwned>(response: &Response) -> Result<T, Fault> {
+pub(super) async fn json<T: DeserializeOwned>(response: &Response) -> Result<T, Fault> {
     let text = JsFuture::from(response.text()?).await?.as_string().unwrap_or_default();
     serde_json::from_str(&text).map_err(|_| Fault::NoGateway)
 }

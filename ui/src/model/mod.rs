@@ -3,6 +3,7 @@
 #[path = "../../worker/src/answers.rs"]
 pub mod answers;
 pub mod builds;
+pub mod catalog;
 pub mod clipboard;
 pub mod column_list;
 pub mod command;

@@ -82,6 +82,7 @@ pub struct Warning {
 /// The first rows of a store.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
+    pub step: usize,
     pub node: Option<String>,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Option<String>>>,
@@ -120,7 +121,7 @@ impl Run {
             Event::Log { step, line } => self.change(step, |step| step.log.extend([&line, "\n"])),
             Event::Written { step, rows } => self.change(step, |step| step.written = Some(rows)),
             Event::Warning { node, message, .. } => self.warnings.push(Warning { node, message }),
-            Event::Rows { step, columns, rows } => self.tables.push(Table { node: self.node(step), columns, rows }),
+            Event::Rows { step, columns, rows } => self.tables.push(Table { step, node: self.node(step), columns, rows }),
             Event::Source { step, problem } => self.change(step, |step| step.problems.push(problem)),
             Event::MainClasses { step, classes } => self.change(step, |step| step.main_classes = classes),
             Event::Counters { step, job } => {
@@ -171,7 +172,8 @@ impl Run {
     pub fn marks(&self) -> Vec<(String, StepState)> {
         let failed = self.failure().and_then(|failure| failure.node.clone()).map(|node| (node, StepState::Failed));
         let others = self.steps.iter().filter_map(|step| match (step.state?, step.role) {
-            (StepState::Running, _) | (StepState::Succeeded, Role::Publish) => step.node.clone().zip(step.state),
+            (state @ StepState::Running, _) => Some((step.node.clone()?, state)),
+            (StepState::Succeeded | StepState::Kept, Role::Publish) => Some((step.node.clone()?, StepState::Succeeded)),
             _ => None,
         });
         failed.into_iter().chain(others).collect()

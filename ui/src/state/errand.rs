@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::{Editor, Uploads, Values};
 use crate::browser::gateway::{self, Fault};
+use crate::browser::runs;
 use crate::model::run::Run;
 use crate::model::words::tf;
 
@@ -29,6 +30,8 @@ pub struct Errand {
     editor: Editor,
     pub job_id: StoredValue<String>,
     events_seen: StoredValue<usize>,
+    /// Counts the jobs, so that the late events of one do not go to the next.
+    turn: StoredValue<u32>,
     /// The [`Editor::generation`] that the job belongs to.
     generation: RwSignal<u32>,
     /// The workflow as it was when the job was made.
@@ -43,6 +46,7 @@ impl Errand {
             editor,
             job_id: StoredValue::default(),
             events_seen: StoredValue::default(),
+            turn: StoredValue::default(),
             generation: RwSignal::default(),
             workflow: StoredValue::default(),
             phase: RwSignal::new(Phase::Idle),
@@ -73,9 +77,19 @@ impl Errand {
     pub fn prepare(self, job: &Job, workflow: Document) {
         self.generation.set(self.editor.generation.get_untracked());
         self.workflow.set_value(workflow);
+        self.begin(job);
+    }
+
+    /// For a job that is of the same workflow as the one before, or of none that is known.
+    pub fn begin(self, job: &Job) {
         self.events_seen.set_value(0);
+        *self.turn.write_value() += 1;
         self.run.set(Run::new(job));
         self.phase.set(Phase::Starting);
+    }
+
+    pub fn forget_workflow(self) {
+        self.generation.set(u32::MAX);
     }
 
     /// Sends the chosen files that the job needs, and then the job.
@@ -86,21 +100,23 @@ impl Errand {
             job.files.insert(path, id);
         }
         self.run.write().waiting = None;
-        self.job_id.set_value(gateway::submit(job).await?.id);
+        self.job_id.set_value(runs::submit(job).await?.id);
         Ok(())
     }
 
-    /// Reads the job's events to the last, taking a dropped stream up where it ended.
+    /// Reads the job's events to the last, taking a dropped stream up where it ended. Another job ends that.
     pub async fn follow(self) -> Result<(), Fault> {
         self.phase.set(Phase::Following);
-        let mut failures = 0;
+        let (mut failures, turn) = (0, self.turn.get_value());
+        let is_current = move || self.turn.get_value() == turn;
         let end = loop {
             let receive = |lines| {
                 failures = 0;
-                self.receive(lines);
+                is_current().then(|| self.receive(lines));
             };
             let result = gateway::events(&self.job_id.get_value(), self.events_seen.get_value(), receive).await;
             match result.err().unwrap_or(Fault::Unreachable) {
+                _ if !is_current() => return Err(Fault::Unreachable),
                 _ if self.run.read_untracked().outcome.is_some() => break Ok(()),
                 Fault::Unreachable if failures < RECONNECT_ATTEMPTS => {}
                 fault => break Err(fault),
@@ -110,6 +126,9 @@ impl Errand {
             }
             TimeoutFuture::new(200 << failures).await;
             failures += 1;
+            if !is_current() {
+                return Err(Fault::Unreachable);
+            }
         };
         self.phase.set(end.clone().map_or_else(Phase::Lost, |()| Phase::Idle));
         end

@@ -193,7 +193,7 @@ impl Samples {
         }
     }
 
-    fn give(self, node: EcoString, files: Vec<File>, notes: Vec<Note>) {
+    pub(super) fn give(self, node: EcoString, files: Vec<File>, notes: Vec<Note>) {
         let key = (!files.is_empty()).then(|| format!("{}-{}", js_sys::Date::now(), js_sys::Math::random()));
         let label = match &files[..] {
             [] => String::new(),

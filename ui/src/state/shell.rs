@@ -1,8 +1,10 @@
 //! What stands around the workflow: the open dialog, the panel in front, and the latest notice.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use drover_compiler::Document;
+use drover_compiler::catalog::Drift;
 use drover_protocol::Job;
 use ecow::EcoString;
 use leptos::prelude::*;
@@ -19,6 +21,7 @@ pub enum Dialog {
     Add(Site),
     Find,
     Keys,
+    History,
     /// This workflow would replace one that is stored nowhere.
     Unsaved(Document),
     Connect(Fault, Task),
@@ -26,6 +29,8 @@ pub enum Dialog {
     Parameters(Values),
     /// For the job that is about to be sent.
     Files(Job, Task),
+    /// The same, with how its tables differ from the metastore's.
+    Drift(Job, Arc<[Drift]>),
 }
 
 /// What goes on once a dialog has its answer.
@@ -33,6 +38,9 @@ pub enum Dialog {
 pub enum Task {
     Run,
     Build,
+    History,
+    /// The catalog, a sample or a plan.
+    Look,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +48,8 @@ pub enum Panel {
     Script,
     Rows,
     Run,
+    Catalog,
+    Plan,
     Import,
 }
 

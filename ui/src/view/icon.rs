@@ -38,6 +38,7 @@ pub fn outline(name: &str) -> &'static str {
         "script" => "m3 4 4 4-4 4M8.5 12.5H13",
         "mapReduceJava" => "m5 4.5-3.5 3.5L5 11.5M11 4.5 14.5 8 11 11.5M9.2 3 6.8 13",
         "mapReduceJar" => "M8 2 2.5 4.8v6.4L8 14l5.5-2.8V4.8zM2.5 4.8 8 7.6l5.5-2.8M8 7.6V14",
+        "folder" => "M2 3.5h4.5L8 5.5h6V13H2z",
         "note" => "M2.5 2.5h11v7l-4 4h-7zM13.5 9.5h-4v4",
         "frame" => "M2 3h12v10H2zM4.5 6.5h2.5v3H4.5zM9 6.5h2.5v3H9z",
         "search" => "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0M10.3 10.3l3.2 3.2",

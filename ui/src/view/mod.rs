@@ -2,6 +2,8 @@
 
 mod build;
 pub mod canvas;
+pub mod catalog;
+mod cluster;
 pub mod code;
 pub mod dialogs;
 mod dock;

@@ -9,7 +9,7 @@ use crate::browser::dom::{self, closest};
 use crate::later;
 use crate::model::geometry::{GRID, Point};
 use crate::model::words::t;
-use crate::state::{Builder, Dialog, Editor, Library, Runner, Samples, Selection, Shell, Stage};
+use crate::state::{Builder, Dialog, Editor, Library, Panel, Runner, Samples, Selection, Shell, Stage};
 
 const CONTROLS: &str = "input, textarea, select";
 
@@ -53,6 +53,11 @@ pub fn listen() {
             (false, "a") => shell.show(Dialog::Add(stage.site_beside_selection())),
             (false, "/") => shell.show(Dialog::Find),
             (false, "?") => shell.show(Dialog::Keys),
+            (false, "t") => {
+                shell.panel.set(Panel::Catalog);
+                dom::focus_first(".catalog input");
+            }
+            (false, "p") => later::call(|it| it.explain_selected()),
             (false, "w") => editor.select_next_wire(),
             (false, "n") => later::call(move |it| it.add_note(stage)),
             (false, "g") => later::call(move |it| it.group(stage)),

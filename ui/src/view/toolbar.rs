@@ -63,6 +63,7 @@ pub fn Toolbar() -> impl IntoView {
             >
                 {name}
             </button>
+            {later::view(|it| it.sign_out_button())}
             <EngineSwitch />
             <button title=t("Copy a link that holds this workflow") on:click=move |_| shell.show(Dialog::Share)>
                 {t("Share")}

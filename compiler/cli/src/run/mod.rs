@@ -1,8 +1,11 @@
 //! The client side of `drover run` and `drover sandbox`.
 
 mod files;
+pub mod history;
 mod local;
+pub mod login;
 mod report;
+mod rows;
 pub mod table;
 
 use std::collections::BTreeMap;
@@ -11,20 +14,25 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use drover_client::{Client, GATEWAY_VARIABLE, TOKEN_VARIABLE};
-use drover_protocol::{Event, Job, Outcome};
+use drover_protocol::{Event, Job, Outcome, Submitted};
 use tokio::signal::unix::{SignalKind, signal};
 
 use files::Files;
 pub use local::SandboxCommand;
 use report::Report;
+pub use rows::rows_of;
 
 use crate::output::{self, FAULT, WRONG_CALL, fail};
 
 #[derive(clap::Args)]
 pub struct RunOptions {
-    /// The address that a gateway printed, or its URL with the token in DROVER_TOKEN [default: the local sandbox]
+    /// The address that a gateway printed, or its URL after `drover login` or with DROVER_TOKEN [default: the local sandbox]
     #[arg(long, value_name = "URL", env = GATEWAY_VARIABLE, hide_env_values = true)]
     gateway: Option<String>,
+
+    /// One of the gateway's clusters, by name [default: the gateway's own choice]
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
 
     /// Show the engine's log, and its whole text of an error
     #[arg(long)]
@@ -36,20 +44,38 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// The gateway that is named, without its token.
-    pub fn address(&self) -> Option<&str> {
-        Some(self.gateway.as_ref()?.split('#').next()?.trim_end_matches('/'))
+    /// The gateway that is named, without its token, and the cluster.
+    pub fn address(&self) -> Option<String> {
+        let gateway = self.gateway.as_ref()?.split('#').next()?.trim_end_matches('/');
+        Some(self.cluster.as_ref().map_or_else(|| gateway.to_owned(), |name| format!("{gateway}?cluster={name}")))
     }
 }
 
+/// What makes two submissions one run.
+#[derive(Default, clap::Args)]
+pub struct Sending {
+    /// Start a new run even if the same job is under way; by default, that one is followed
+    #[arg(long, conflicts_with = "from")]
+    again: bool,
+
+    /// Name this run: with the same key and job, the gateway shows that run and starts no other
+    #[arg(long, conflicts_with = "from")]
+    key: Option<String>,
+}
+
 /// Runs `job` to its end. With `json`, standard output gets the gateway's events, one a line.
-pub fn run(job: &Job, folder: Option<&Path>, options: &RunOptions, json: bool) -> output::Outcome {
+pub fn run(job: &Job, folder: Option<&Path>, options: &RunOptions, sending: &Sending, json: bool) -> output::Outcome {
     let files = Files::find(job, folder).map_err(|error| complain(&error, FAULT))?;
     let work = async |client: &Client| {
         let report = Report::new(job, options, json);
-        follow(client, &files.send(job, client, &report).await?, report).await
+        let job = files.send(job, client, &report).await?;
+        follow(client, client.send_job(&job, sending.key.as_deref(), !sending.again), report).await
     };
-    match call(options, work)? {
+    conclude(call(options, work)?)
+}
+
+fn conclude(outcome: Outcome) -> output::Outcome {
+    match outcome {
         Outcome::Succeeded => Ok(()),
         Outcome::Failed(_) | Outcome::Cancelled => Err(FAULT.into()),
     }
@@ -64,16 +90,18 @@ pub fn sandbox(command: SandboxCommand) -> output::Outcome {
     block_on(command.perform())?
 }
 
-fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -> output::Outcome<T> {
+pub fn call<T>(options: &RunOptions, work: impl AsyncFnOnce(&Client) -> Result<T>) -> output::Outcome<T> {
     let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
+    let token = token.or_else(|| login::kept_token(options.gateway.as_ref()?));
     let named = options.gateway.as_ref().map(|address| Client::new(address, token.as_deref()));
     let named = named.transpose().map_err(|error| complain(&error, WRONG_CALL))?;
     block_on(async {
-        match named {
-            Some(client) => work(&client).await,
+        let client = match named {
+            Some(client) => client,
             // A run on Pig has no use for Hive.
-            None => work(&local::find_or_start(&["--lazy"]).await?.client()?).await,
-        }
+            None => local::find_or_start(&["--lazy"]).await?.client()?,
+        };
+        work(&client.on_cluster(options.cluster.clone())).await
     })
 }
 
@@ -87,28 +115,40 @@ fn complain(error: &anyhow::Error, code: u8) -> ExitCode {
 }
 
 /// A first signal cancels the job and waits for its clean-up. A second one stops waiting.
-async fn follow(client: &Client, job: &Job, mut report: Report<'_>) -> Result<Outcome> {
+async fn follow(client: &Client, start: impl Future<Output = Result<Submitted>>, mut report: Report<'_>) -> Result<Outcome> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut signalled = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
-    let id = client.submit(job).await?;
-    let mut events = client.events(&id);
-    let mut cancelled = false;
+    let Submitted { id, is_known } = start.await?;
+    report.sees_start = !is_known;
+    if is_known {
+        report.say(&format!("The gateway already has this job, as run {id}. Following that run."));
+    }
+    let say = report.voice();
+    let cancel = async {
+        signalled().await;
+        say("Cancelling. Press Ctrl-C again to stop waiting.");
+        client.cancel(&id).await.context("the job may still be running")?;
+        signalled().await;
+        bail!("stopped waiting; the gateway goes on cancelling the job")
+    };
+    tokio::select! { outcome = watch(client, &id, &mut report) => outcome, error = cancel => error }
+}
+
+/// Shows a run's events from the first, and then what can be done with it.
+async fn watch(client: &Client, id: &str, report: &mut Report<'_>) -> Result<Outcome> {
+    let mut events = client.events(id);
     loop {
-        tokio::select! {
-            event = events.next() => {
-                let event = event.context("the job's outcome is unknown")?;
-                report.show(&event);
-                if let Event::Finished { outcome, .. } = event {
-                    return Ok(outcome);
-                }
-            }
-            () = signalled() => {
-                if std::mem::replace(&mut cancelled, true) {
-                    bail!("stopped waiting; the gateway goes on cancelling the job");
-                }
-                report.say("Cancelling. Press Ctrl-C again to stop waiting.");
-                client.cancel(&id).await.context("the job may still be running")?;
-            }
-        }
+        let unknown = || format!("the job's outcome is unknown (`drover runs show {id}` asks again)");
+        let event = events.next().await.with_context(unknown)?;
+        let Event::Finished { outcome, .. } = &event else {
+            report.show(&event);
+            continue;
+        };
+        // The outcome must be told even if the gateway has stopped by now.
+        let summary = client.run(id).await.ok();
+        summary.iter().for_each(|summary| report.learn(summary));
+        report.show(&event);
+        summary.iter().for_each(|summary| report.advise(summary));
+        return Ok(outcome.clone());
     }
 }

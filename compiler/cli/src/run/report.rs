@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use drover_protocol::{
-    Action, Application, ApplicationState, Code, Event, Failure, Job, JobReport, Outcome, Role, SourceProblem,
+    Action, Application, ApplicationState, Code, Event, Failure, Job, JobReport, Outcome, Role, RunSummary, SourceProblem,
     StepState,
 };
 use indicatif::{HumanCount, MultiProgress, ProgressBar, ProgressFinish};
@@ -16,6 +16,9 @@ use super::table::table;
 use crate::diagnostics;
 use crate::output::harmless;
 
+/// Whoever asks for more means to download them.
+const PRINTED_ROWS: u32 = 1000;
+
 pub struct Report<'a> {
     job: &'a Job,
     options: &'a RunOptions,
@@ -25,6 +28,10 @@ pub struct Report<'a> {
     /// It turns until the first step runs.
     idle: ProgressBar,
     start: Instant,
+    /// Events tell no time, so steps have one only for whoever has followed the run from its start.
+    pub sees_start: bool,
+    /// By the gateway's clock, since the run may have begun long before this program.
+    took: Option<Duration>,
     running: BTreeMap<usize, Running>,
     applications: BTreeMap<String, ApplicationState>,
 }
@@ -38,7 +45,7 @@ impl<'a> Report<'a> {
     pub fn new(job: &'a Job, options: &'a RunOptions, json: bool) -> Self {
         let spinners = MultiProgress::new();
         let (idle, start) = (spinner(&spinners), Instant::now());
-        Self { job, options, json, spinners, idle, start, running: BTreeMap::new(), applications: BTreeMap::new() }
+        Self { job, options, json, spinners, idle, start, sees_start: false, took: None, running: BTreeMap::new(), applications: BTreeMap::new() }
     }
 
     pub fn show(&mut self, event: &Event) {
@@ -56,7 +63,7 @@ impl<'a> Report<'a> {
                     *written = Some(written.unwrap_or(0).saturating_add(*rows));
                 }
             }
-            Event::Rows { step, columns, rows } if !self.json => {
+            Event::Rows { step, columns, rows } if !self.json && self.job.rows.is_none_or(|kept| kept <= PRINTED_ROWS) => {
                 self.print(&format!("{}\n{}", self.title(*step), table(columns, rows)));
             }
             Event::Source { step, problem } => {
@@ -79,7 +86,34 @@ impl<'a> Report<'a> {
 
     /// A closed pipe must not end the run.
     pub fn say(&self, line: &str) {
-        let _ = self.spinners.suspend(|| writeln!(io::stderr(), "{}", harmless(line)));
+        self.voice()(line);
+    }
+
+    /// [`Self::say`], for while the report is busy with events.
+    pub fn voice(&self) -> impl Fn(&str) + use<> {
+        let spinners = self.spinners.clone();
+        move |line| drop(spinners.suspend(|| writeln!(io::stderr(), "{}", harmless(line))))
+    }
+
+    pub fn learn(&mut self, run: &RunSummary) {
+        self.took = run.ended.map(|end| Duration::from_millis(end.saturating_sub(run.submitted)));
+    }
+
+    pub fn advise(&self, run: &RunSummary) {
+        let id = &run.id;
+        if let Some(later) = &run.resumed_by {
+            self.say(&format!("It was resumed as run {later}"));
+        } else if !run.in_doubt.is_empty() {
+            self.say(&format!("In doubt: {}. Look at the target for its rows, and then:", run.in_doubt.join(", ")));
+            self.say(&format!("  drover runs resume {id} --skip      if they are there"));
+            self.say(&format!("  drover runs resume {id} --repeat    if they are not"));
+        } else if run.can_resume() && !run.published.is_empty() {
+            self.say(&format!("To do only the rest: drover runs resume {id}"));
+        }
+        for (place, result) in run.results.iter().enumerate().filter(|_| self.job.rows.is_some()) {
+            let line = format!("Kept {} rows: drover runs download {id} {place}", HumanCount(result.rows));
+            self.say(&about(result.node.as_deref(), &line));
+        }
     }
 
     /// Java indents its stack traces with tabs.
@@ -127,18 +161,18 @@ impl<'a> Report<'a> {
                 return drop(self.running.insert(step, Running { spinner, written: None }));
             }
             StepState::Skipped => return,
+            StepState::Kept => return self.say(&format!("{:>9}  {}", "kept", self.title(step))),
             StepState::Succeeded => "done",
             StepState::Failed => "failed",
             StepState::Cancelled => "cancelled",
         };
         let ended = self.running.remove(&step).map(|it| (it.written, it.spinner.elapsed()));
         let (written, time) = ended.unwrap_or_default();
-        let rows = match written {
-            Some(1) => "1 row, ".to_owned(),
-            Some(rows) => format!("{rows} rows, "),
-            None => String::new(),
-        };
-        self.say(&format!("{word:>9}  {} ({rows}{:.1} s)", self.title(step), time.as_secs_f64()));
+        let rows = written.map(|rows| format!("{rows} row{}", if rows == 1 { "" } else { "s" }));
+        let time = self.sees_start.then(|| format!("{:.1} s", time.as_secs_f64()));
+        let facts = Vec::from_iter(rows.into_iter().chain(time)).join(", ");
+        let facts = if facts.is_empty() { facts } else { format!(" ({facts})") };
+        self.say(&format!("{word:>9}  {}{facts}", self.title(step)));
     }
 
     fn show_progress(&self, step: usize, part: &str, fraction: f64) {
@@ -171,7 +205,7 @@ impl<'a> Report<'a> {
         self.idle.finish_and_clear();
         self.running.clear();
         match outcome {
-            Outcome::Succeeded => self.say(&format!("Finished in {:.1} s", self.start.elapsed().as_secs_f64())),
+            Outcome::Succeeded => self.say(&format!("Finished in {:.1} s", self.took.unwrap_or(self.start.elapsed()).as_secs_f64())),
             Outcome::Cancelled => self.say("The run was cancelled"),
             Outcome::Failed(Failure { node, message, detail, .. }) => {
                 if self.options.log {

@@ -9,4 +9,5 @@ mod parameters;
 mod preview;
 mod programs;
 mod run;
+mod runs;
 mod support;

@@ -16,7 +16,6 @@ use crate::publishing::{Command, MARK, Publication, Way};
 use crate::text::joined;
 use crate::types::Type;
 
-const ROWS_SHOWN: usize = 100;
 const MULTI_STORAGE: &str = "org.apache.pig.piggybank.storage.MultiStorage";
 
 /// A Store whose rows are staged.
@@ -72,6 +71,7 @@ impl<'a> Builder<'a> {
             }
             let texts = row.select("text", fields);
             self.push(format!("STORE {texts} INTO {} USING {using}", latin::quoted(&path)));
+            self.mark_for_store();
         }
         if way == Way::Add {
             self.needs.add(Need::FreshFileNames);
@@ -156,16 +156,22 @@ impl<'a> Builder<'a> {
             row.fail(format_args!("There is already data in {folder}, such as "), &[Term::name("file"), advice]);
         let failures = row.select("refused", [(failure, "failure".into())]);
         self.store_aside(&failures, false);
+        self.mark_for_store();
         self.explain("The mode is create, so any line in the folder stops the run.");
     }
 
+    /// Pig computes only what is stored, so without the last `STORE` the work before it is left out too.
+    fn mark_for_store(&mut self) {
+        self.statements.last_mut().into_iter().for_each(|statement| statement.is_for_store = true);
+    }
+
     /// The names of a Store's columns, and the statements that print its first rows.
-    pub fn show(&mut self, storage: &Storage) -> (Vec<String>, Vec<Statement>) {
+    pub fn show(&mut self, storage: &Storage, rows: u32) -> (Vec<String>, Vec<Statement>) {
         let is_text = !matches!(storage.format.kind, FileKind::Custom(_));
         let Some(folder) = storage.folder().filter(|_| is_text) else { return Default::default() };
         let lines = self.load_lines("stored", &self.glob(&folder));
         let mut row = self.row_of(lines, Default::default());
-        row.apply("first", "LIMIT", &[&eco_format!(" {ROWS_SHOWN}")]);
+        row.apply("first", "LIMIT", &[&eco_format!(" {rows}")]);
         let keys = if storage.has_dynamic_partitions() { partitions::folders(&mut row, storage) } else { Vec::new() };
         let fields = row.fields_of(Term::fill("(line IS NULL ? '' : line)", &[]), &storage.format);
         let mut texts: Vec<Term> =
@@ -205,6 +211,7 @@ fn write_partitions(
     let store = |builder: &mut Builder, alias: &str, part: &str, using: &str| {
         let path = latin::quoted(&format!("{}/{part}", publication.new_folder()));
         builder.push(format!("STORE {alias} INTO {path}{}", using.replace("PATH", &path)));
+        builder.mark_for_store();
     };
 
     let texts = builder

@@ -6,13 +6,14 @@ use crate::hive;
 use crate::jobs::blame::{innermost_exception, node_and_message};
 
 /// What each layer puts before the reason.
-const WRAPPERS: [&str; 7] = [
+const WRAPPERS: [&str; 8] = [
     "Error while compiling statement:",
     "Error while processing statement:",
     "ERROR :",
     "FAILED:",
     "SemanticException",
     "ParseException",
+    "HiveAccessControlException",
     "Failed with exception",
 ];
 

@@ -17,7 +17,7 @@ async fn a_refusal_names_the_setting() {
         (meant("DFS -test -e /"), "hive.users.in.admin.role"),
         (work("ADD FILE /etc/hosts"), "hive.users.in.admin.role"),
         (work("SELECT reflect('java.lang.Math', 'abs', 1)"), "hive.server2.builtin.udf.blacklist"),
-        (meant(&create), "must own that folder"),
+        (meant(&create), "the user must own it"),
     ] {
         let run = run(&gateway, [step(Role::Prepare, "node", [statement])]).await;
         assert!(run.failure().1.contains(words), "{:?}", run.failure());

@@ -75,6 +75,7 @@ fn wrong_settings_are_refused_before_any_connection() {
         (with(";serviceDiscoveryMode=zooKeeperHA"), "only zooKeeper"),
         (with(";initFile=a.sql"), "does not take `initFile`"),
         (with("\npassword-file = 'missing'"), "/missing: No such file"),
+        (with("\nca-file = 'ca.pem'"), "without ssl=true"),
         (with("\nkeytab = 'missing'"), "/missing: No such file"),
         (with("\npig = '/missing/pig'"), "there is no /missing/pig"),
     ] {

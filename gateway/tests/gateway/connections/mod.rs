@@ -1,6 +1,7 @@
 //! Logins to a real HiveServer2 in each mode. `./x test secure` starts those of `tests/engines/secure/*.servers`.
 
 mod authorization;
+mod catalog;
 mod discovery;
 mod doctor;
 mod kerberos;

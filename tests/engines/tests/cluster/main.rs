@@ -1,6 +1,8 @@
 //! Workflows on real HDFS and YARN, with Hive on Tez and Pig on MapReduce. `./x test cluster` starts them.
 
+mod doctor;
 mod failures;
+mod people;
 mod programs;
 mod site;
 mod stopping;

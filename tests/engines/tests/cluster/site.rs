@@ -15,15 +15,21 @@ use serde_json::Value;
 /// For any one thing to happen, on a machine that is loaded.
 pub const PATIENCE: Duration = Duration::from_secs(600);
 
-pub fn gateway(options: &[&str]) -> Gateway {
+pub fn program() -> std::path::PathBuf {
+    env::current_exe().unwrap().ancestors().nth(2).unwrap().join("drover-gateway")
+}
+
+/// Those that name the cluster, and then these.
+pub fn options(more: &[&str]) -> Vec<String> {
     let launchers = env::var("DROVER_CLUSTER").expect("run this with ./x test cluster");
     let (hadoop, pig) = (format!("{launchers}/hadoop.sh"), format!("{launchers}/pig.sh"));
     let site =
         ["--hive", "127.0.0.1:10000", "--hadoop", &hadoop, "--pig", &pig, "--pig-conf", "pig.jobcontrol.sleep=100"];
-    Gateway::start(
-        env::current_exe().unwrap().ancestors().nth(2).unwrap().join("drover-gateway"),
-        [&site, options].concat(),
-    )
+    site.iter().chain(more).map(|&word| word.to_owned()).collect()
+}
+
+pub fn gateway(more: &[&str]) -> Gateway {
+    Gateway::start(program(), options(more))
 }
 
 async fn call(method: Method, url: String, body: Vec<u8>) -> reqwest::Response {
@@ -43,6 +49,10 @@ pub async fn applications(tag: &str) -> BTreeMap<String, String> {
 
 pub async fn state_of(id: &str) -> String {
     json(format!("http://127.0.0.1:8088/ws/v1/cluster/apps/{id}")).await["app"]["state"].as_str().unwrap().to_owned()
+}
+
+pub async fn user_of(id: &str) -> String {
+    json(format!("http://127.0.0.1:8088/ws/v1/cluster/apps/{id}")).await["app"]["user"].as_str().unwrap().to_owned()
 }
 
 pub mod hdfs {
@@ -71,6 +81,10 @@ pub mod hdfs {
             .await
             .status()
             .is_success()
+    }
+
+    pub async fn owner(path: &Path) -> String {
+        json(url(path, "GETFILESTATUS")).await["FileStatus"]["owner"].as_str().unwrap().to_owned()
     }
 
     pub async fn names(folder: &Path) -> Vec<String> {

@@ -1,9 +1,12 @@
 //! Whatever stops a job stops its applications, and no others.
 
+use std::fs;
 use std::time::Duration;
 
 use drover_engine_tests::flow::Flow;
-use drover_protocol::{Action, ApplicationState, Outcome, Role, Statement, Step};
+use drover_engine_tests::processes::{children, signal};
+use drover_engine_tests::sandbox::is_thorough;
+use drover_protocol::*;
 use serde_json::json;
 
 use crate::chain;
@@ -83,4 +86,37 @@ async fn a_silent_resource_manager_fails_the_job() {
         run.warnings()
     );
     assert_eq!(hdfs::names(&staging).await, [""; 0]);
+}
+
+#[tokio::test]
+#[ignore = "./x test cluster"]
+async fn no_application_outlasts_a_killed_pig_or_a_gateway_that_dies_with_its_client() {
+    if !is_thorough() {
+        return;
+    }
+    let (mut flow, mut gateway) = (Flow::new(), gateway(&[]));
+    hdfs::copy(&flow.file("in/data", "1\n").path("")).await;
+    for victim in ["drover-step.pig", "ClusterClient"] {
+        let (rows, never) = (flow.path("in"), flow.path(victim));
+        let text = format!("a = LOAD '{}'; b = STREAM a THROUGH `sleep 3600`; STORE b INTO '{}'", rows.display(), never.display());
+        let action = Action::Pig { statements: vec![Statement { text, ..Statement::default() }], columns: Vec::new(), staged: None };
+        let step = Step { title: "Sleep".into(), node: None, role: Role::Stage, lane: 0, needs: Vec::new(), action };
+        let mut run = Run::submit(&gateway, Job { version: JOB_VERSION, steps: vec![step], ..Job::default() }).await;
+        run.until(|run| !running(run).is_empty()).await;
+
+        let is_victim = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.contains(victim));
+        let pid = children(gateway.pid()).into_iter().find(is_victim).expect(victim);
+        if victim == "ClusterClient" {
+            // So that it cannot start another.
+            signal("STOP", gateway.pid());
+            signal("KILL", pid);
+            gateway.restart();
+        } else {
+            signal("KILL", pid);
+        }
+        let mut events = gateway.client().events(&run.id);
+        while !matches!(events.next().await.unwrap(), Event::Finished { .. }) {}
+        assert_eq!(gateway.client().run(&run.id).await.unwrap().state, RunState::Failed);
+        assert_eq!(Vec::from_iter(applications(&run.tag()).await.into_values()), ["KILLED"]);
+    }
 }

@@ -16,6 +16,7 @@ const MESSAGES: &[&str] = &[
     "compiler/import/src/report/catalogue.rs",
     "compiler/infer/src",
     "compiler/preview/src",
+    "compiler/src/catalog",
     "compiler/src/check",
     "compiler/src/components",
     "compiler/src/diagnostic",

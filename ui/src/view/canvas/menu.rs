@@ -10,7 +10,7 @@ use crate::browser::dom::{self, closest};
 use crate::model::geometry::Point;
 use crate::model::insertion::Site;
 use crate::model::words::t;
-use crate::state::{Dialog, Editor, Panel, Runner, Selection, Shell, Stage};
+use crate::state::{Catalog, Dialog, Editor, Panel, Runner, Selection, Shell, Stage};
 
 /// Its words, the key that does the same, and its action.
 type Item = (&'static str, &'static str, Box<dyn Fn()>);
@@ -56,7 +56,8 @@ fn items(site: Site) -> Vec<Item> {
         ],
         Selection::Node(_) => {
             let run: Item = (t("Run up to here"), "Shift+Enter", Box::new(move || runner.start_up_to_selected()));
-            vec![edit, add, rows, run, duplicate, delete]
+            let explain: Item = (t("Explain"), "P", Box::new(|| Catalog::get().looker.explain_selected()));
+            vec![edit, add, rows, run, explain, duplicate, delete]
         }
         Selection::Nodes(_) => {
             vec![add, (t("Group or ungroup"), "G", Box::new(move || stage.group())), arrange, duplicate, delete]

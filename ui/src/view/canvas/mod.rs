@@ -11,6 +11,7 @@ mod wire;
 use leptos::prelude::*;
 use web_sys::{DragEvent, MouseEvent, WheelEvent};
 
+use super::catalog::DRAG_TYPE;
 use super::palette;
 use crate::browser::dom::closest;
 use crate::later;
@@ -59,6 +60,10 @@ pub fn Canvas() -> impl IntoView {
     let drop = move |event: DragEvent| {
         event.prevent_default();
         gestures.aim(None);
+        if let Some(dragged) = event.data_transfer().and_then(|it| it.get_data(DRAG_TYPE).ok()).filter(|it| !it.is_empty()) {
+            let at = stage.corner_for(stage.pointer(&event));
+            return later::call(move |it| it.drop_entry(&dragged, at));
+        }
         let Some(component) = palette::dragged(&event) else { return };
         let elsewhere = || Site::At(stage.corner_for(stage.pointer(&event)));
         stage.add(component, Some(site(&event)).filter(|site| site.suits(component)).unwrap_or_else(elsewhere));

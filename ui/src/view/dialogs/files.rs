@@ -5,7 +5,7 @@ use leptos::html::Button;
 use leptos::prelude::*;
 
 use crate::model::words::{t, tf};
-use crate::state::{Builder, Runner, Task, Uploads};
+use crate::state::{Builder, Catalog, Runner, Shell, Task, Uploads};
 use crate::view::widgets::{file_button, file_label, prose};
 
 pub fn files(job: Job, task: Task) -> AnyView {
@@ -17,8 +17,21 @@ pub fn files(job: Job, task: Task) -> AnyView {
     // Enter then sends a job whose files are all chosen.
     let button = NodeRef::<Button>::new();
     button.on_load(|button| request_animation_frame(move || drop(button.focus())));
-    let verb = t(if task == Task::Run { "Run" } else { "Build" });
-    let send = move |_| if task == Task::Run { runner.send(job.clone()) } else { builder.send(job.clone()) };
+    let verb = match task {
+        Task::Run => t("Run"),
+        Task::Build => t("Build"),
+        Task::Look | Task::History => t("Send"),
+    };
+    let shell = expect_context::<Shell>();
+    let send = move |_| match task {
+        Task::Run => runner.send(job.clone()),
+        Task::Build => builder.send(job.clone()),
+        Task::Look | Task::History => {
+            shell.close_dialog();
+            Catalog::get().looker.has_files.set_value(true);
+            Catalog::get().retry();
+        }
+    };
     let about = tf(
         "These files go to the gateway when you press {verb}. \
          For a file on the server, begin its path with `file://` or `hdfs://`.",

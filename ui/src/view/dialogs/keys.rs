@@ -33,6 +33,8 @@ const KEYS: &[(&str, &[(&str, &str)])] = &[
             ("Run", "`Ctrl+Enter`"),
             ("Run with other values", "`Ctrl+Shift+Enter`"),
             ("Run up to the node", "`Shift+Enter`"),
+            ("Explain the node", "`P`"),
+            ("Find a table", "`T`"),
             ("Add a note", "`N`"),
             ("Arrange", "`L`"),
             ("Fit to view", "`F`"),

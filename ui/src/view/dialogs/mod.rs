@@ -1,12 +1,15 @@
 //! Modal dialogs, one at a time.
 
 mod connect;
+mod drift;
 mod files;
+mod history;
 mod keys;
 mod open;
 mod parameters;
 mod picker;
 mod share;
+pub mod sign_in;
 mod unsaved;
 
 use leptos::prelude::*;
@@ -25,11 +28,14 @@ pub fn Dialogs() -> impl IntoView {
             Dialog::Share => ("Share", untrack(share::share)),
             Dialog::Add(site) => ("Add a node", picker::add(site)),
             Dialog::Find => ("Find a node", picker::find()),
+            Dialog::History => ("History", untrack(history::history)),
             Dialog::Keys => ("Keys", keys::keys()),
             Dialog::Unsaved(next) => ("This workflow is not saved", unsaved::unsaved(next)),
             Dialog::Connect(fault, task) => ("Connect to the gateway", connect::connect(&fault, task)),
             Dialog::Parameters(offered) => ("Values for this run", untrack(|| parameters::parameters(offered))),
             Dialog::Files(job, Task::Run) => ("Files for this run", untrack(|| files::files(job, Task::Run))),
+            Dialog::Drift(job, found) => ("The tables have changed", drift::drift(job, &found)),
+            Dialog::Files(job, Task::Look) => ("Files for the cluster", untrack(|| files::files(job, Task::Look))),
             Dialog::Files(job, task) => ("Files for this build", untrack(|| files::files(job, task))),
         };
         // After the contents are in place, so that the browser finds the control to focus.

@@ -1,4 +1,4 @@
-//! Asks for the values of parameters. They hold for the run, and leave the workflow as it is.
+//! Asks for the cluster, and for the values of parameters. They hold for the run, and leave the workflow as it is.
 
 use drover_compiler::spec::Shape;
 use drover_compiler::{Options, Value};
@@ -6,9 +6,11 @@ use ecow::EcoString;
 use leptos::prelude::*;
 use web_sys::SubmitEvent;
 
+use crate::browser::cluster;
 use crate::model::notation;
 use crate::model::words::t;
 use crate::state::{Editor, Runner, Values};
+use crate::view::cluster::choice;
 use crate::view::widgets::prose;
 
 pub fn parameters(offered: Values) -> AnyView {
@@ -47,6 +49,15 @@ pub fn parameters(offered: Values) -> AnyView {
         }
     };
     let fields = declared.entries().iter().map(field).collect_view();
+    let has_fields = !declared.entries().is_empty();
+    let cluster = (!cluster::names().is_empty()).then(|| {
+        view! {
+            <label class="field">
+                <strong>{t("Cluster")}</strong>
+                {choice(|| ())}
+            </label>
+        }
+    });
     let faults = RwSignal::new(Vec::new());
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
@@ -67,11 +78,12 @@ pub fn parameters(offered: Values) -> AnyView {
     };
     view! {
         <form on:submit=submit>
-            <p>{t("These values hold for this run only. An empty box takes the value shown in grey.")}</p>
+            {cluster}
+            <p hidden=!has_fields>{t("These values hold for this run only. An empty box takes the value shown in grey.")}</p>
             {fields}
             {move || faults.read().iter().map(fault).collect_view()}
             <div class="actions">
-                <button class="primary">{t("Run")}</button>
+                <button class="primary" autofocus=!has_fields>{t("Run")}</button>
             </div>
         </form>
     }

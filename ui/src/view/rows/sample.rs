@@ -16,6 +16,7 @@ use crate::model::graph;
 use crate::model::samples::{may_be_rows_or_script, reads_example_data, takes_sample};
 use crate::model::words::{counted, t, tf};
 use crate::state::{Editor, Library, Samples, Stage};
+use crate::view::catalog::fetch_button;
 use crate::view::widgets::{IconButton, prose};
 
 /// Where on the screen a Read goes that no pointer has placed.
@@ -123,6 +124,7 @@ pub fn sample_field(name: &EcoString) -> Option<AnyView> {
                 {button}
                 {move || has_files().then(remove)}
             </div>
+            {fetch_button(name.get_value())}
             {findings}
         </div>
     };

@@ -1,10 +1,13 @@
 //! A run: how it stands, its steps, and the first rows of each store.
 
 mod programs;
+mod sequel;
 mod steps;
 
 use drover_protocol::{Outcome, Role, StepState};
 use leptos::prelude::*;
+
+pub use sequel::RunActions;
 
 use super::icon::icon;
 use super::widgets::{indexed, prose};
@@ -34,7 +37,7 @@ pub fn RunPanel() -> impl IntoView {
                 <Standing />
                 {move || warnings.get().into_iter().map(warning).collect_view()}
                 <programs::Programs />
-                {move || tables.read().iter().map(table).collect_view()}
+                {move || tables.get().into_iter().map(|table| sequel::result(runner, table)).collect_view()}
             </div>
         </div>
     }
@@ -48,6 +51,7 @@ pub fn state_icon(state: Option<StepState>) -> AnyView {
         Some(StepState::Succeeded) => ("check", "succeeded"),
         Some(StepState::Failed) => ("close", "failed"),
         Some(StepState::Cancelled) => ("stop", "cancelled"),
+        Some(StepState::Kept) => ("check", "kept"),
         Some(StepState::Skipped) => ("minus", "skipped"),
     };
     view! {
@@ -134,6 +138,7 @@ fn Standing() -> impl IntoView {
                     <p>{node_link(editor, node)}{prose(&text)}" "<span class="published">{published}</span></p>
                     {said.map(detail)}
                     {move || can_retry.get().then(retry)}
+                    {move || sequel::resumption(runner)}
                 </div>
             </div>
         }
