@@ -201,7 +201,8 @@ impl Checked {
             let lane = self.backend.lane(goal);
             let steps = lane.steps.into_iter().chain(lane.drops.into_iter().map(|(step, _)| step));
             let staging = self.is_mixed().then(|| self.whole().origin.staging().to_string());
-            let mut rewrites = Vec::from_iter(self.whole().rewriters.iter().map(|&it| self.whole().nodes[it].name.to_string()));
+            let mut rewrites =
+                Vec::from_iter(self.whole().rewriters.iter().map(|&it| self.whole().nodes[it].name.to_string()));
             rewrites.dedup();
             Job { staging, rewrites, ..self.job_of(steps.collect()) }
         })

@@ -80,12 +80,16 @@ impl Config {
 
     pub fn plan(&self, name: &str, options: &Options) -> Result<Plan> {
         let Some(section) = self.clusters.get(name) else { return plan_of_options(options.clone()) };
-        ensure!(section.hive.is_some() || section.pig.is_some() || section.hadoop.is_some(), "it needs hive, pig or hadoop");
+        ensure!(
+            section.hive.is_some() || section.pig.is_some() || section.hadoop.is_some(),
+            "it needs hive, pig or hadoop"
+        );
         let url = section.hive.as_deref().map(Url::parse).transpose()?;
         let in_url = |key| url.as_ref().and_then(|url| url.client.get(key)).map(str::to_owned);
         // A bare name is looked for on the path.
         let program = |path: &PathBuf| if path.components().count() == 1 { path.clone() } else { self.path(path) };
-        let with = |all: &[(String, String)], own: &BTreeMap<String, String>| all.iter().cloned().chain(own.clone()).collect();
+        let with =
+            |all: &[(String, String)], own: &BTreeMap<String, String>| all.iter().cloned().chain(own.clone()).collect();
         let options = Options {
             sandbox: false,
             hive: section.hive.clone(),
@@ -160,14 +164,14 @@ fn plan_of_options(mut options: Options) -> Result<Plan> {
 }
 
 pub fn read_toml<T: DeserializeOwned>(file: &Path) -> Result<T> {
-        let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-        // The parser's own report quotes the line, and a pasted URL may hold a password.
-        toml::from_str(&text).map_err(|error| {
-            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
-            let message = error.message().split(" \"").next().unwrap_or_default();
-            anyhow!("{}, line {line}: {message}", file.display())
-        })
+    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    // The parser's own report quotes the line, and a pasted URL may hold a password.
+    toml::from_str(&text).map_err(|error| {
+        let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
+        let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let message = error.message().split(" \"").next().unwrap_or_default();
+        anyhow!("{}, line {line}: {message}", file.display())
+    })
 }
 
 /// The first line of a file that holds a password.

@@ -44,7 +44,9 @@ impl Engine {
             Self::Pig => ("Pig", "--pig PROGRAM"),
             Self::Hadoop | Self::Java => ("Hadoop", "--hadoop PROGRAM"),
         };
-        format!("the job is for {name}, and this gateway was started without {option}, or its like for the job's cluster")
+        format!(
+            "the job is for {name}, and this gateway was started without {option}, or its like for the job's cluster"
+        )
     }
 }
 

@@ -27,7 +27,8 @@ pub fn prepare(options: &Options, config: &Config) -> Result<People> {
     let named = [&options.users, &options.tls_key, &options.audit_log, &options.uploads, &options.history.history];
     let mut hidden: Vec<_> = named.into_iter().flatten().chain(&options.hide).cloned().collect();
     hidden.extend(config.secret_files().into_iter().chain([home.path().to_owned()]).chain(credentials()));
-    Walls { hidden, writable: options.writable.clone(), variables: options.pass_env.clone(), ..Walls::default() }.raise()?;
+    Walls { hidden, writable: options.writable.clone(), variables: options.pass_env.clone(), ..Walls::default() }
+        .raise()?;
     Ok(people)
 }
 

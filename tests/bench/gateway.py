@@ -66,7 +66,9 @@ class Gateway:
 @contextmanager
 def sandbox(program: Path, environment: dict[str, str]) -> Iterator[Gateway]:
     command: list[str | Path] = [program, "--sandbox", "--port", "0", "--watch-stdin"]
-    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
         assert process.stdout
         address = re.fullmatch(r"http://127.0.0.1:(\d+)/#token=(\S+)\n", process.stdout.readline())
         assert address

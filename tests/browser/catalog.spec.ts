@@ -21,7 +21,11 @@ let folder: string;
 function hive(text: string) {
   const program = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/drover");
   const input = JSON.stringify({ drover: 1, nodes: { script: { kind: "script", engine: "hive", text } } });
-  execFileSync(program, ["run", "-"], { input, env: { ...process.env, DROVER_GATEWAY: sandbox.address }, stdio: "pipe" });
+  execFileSync(program, ["run", "-"], {
+    input,
+    env: { ...process.env, DROVER_GATEWAY: sandbox.address },
+    stdio: "pipe",
+  });
 }
 
 test.beforeAll(async () => {
@@ -121,7 +125,10 @@ test("the keys alone add a table, a partition's sample and a folder to a Pig wor
 
   await search("shop.ord", "shop.orders");
   await page.keyboard.press("ArrowRight");
-  await expect(page.getByRole("listbox", { name: "Matches" }).getByRole("option")).toHaveText(["dt=2024-03-02", "dt=2024-03-01"]);
+  await expect(page.getByRole("listbox", { name: "Matches" }).getByRole("option")).toHaveText([
+    "dt=2024-03-02",
+    "dt=2024-03-01",
+  ]);
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await expect(cells(page).filter({ hasText: /Tea|Rye|Oats/ })).toHaveText(["Tea", "Rye"]);

@@ -46,7 +46,11 @@ const test = base.extend<{ company: Company }>({
   },
 });
 
-test("a user signs in with a token, which no link can do for them, and out again", async ({ editor, page, company }) => {
+test("a user signs in with a token, which no link can do for them, and out again", async ({
+  editor,
+  page,
+  company,
+}) => {
   await editor.visit(`${company.url}${ON_PIG}&token=${company.token}`);
   await editor.button("Run").click();
   await editor.dialog.getByLabel("Token", { exact: true }).fill("drover_0");

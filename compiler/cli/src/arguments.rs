@@ -172,5 +172,9 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn row_count(text: &str) -> Result<u32, &'static str> {
-    if text == "all" { Ok(u32::MAX) } else { text.parse().ok().filter(|&it| it > 0).ok_or("expected a number from 1, or `all`") }
+    if text == "all" {
+        Ok(u32::MAX)
+    } else {
+        text.parse().ok().filter(|&it| it > 0).ok_or("expected a number from 1, or `all`")
+    }
 }

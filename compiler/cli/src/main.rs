@@ -170,7 +170,13 @@ fn run(
     ensure_ready(&flow, &checked, &[], json)?;
     catalog::drift::warn(&checked, gateway)?;
     let job = job_of(&checked, shows_rows)?;
-    run::run(&kept_rows.and_then(|rows| checked.job_with_rows(rows)).unwrap_or(job), flow.folder(), gateway, sending, json)
+    run::run(
+        &kept_rows.and_then(|rows| checked.job_with_rows(rows)).unwrap_or(job),
+        flow.folder(),
+        gateway,
+        sending,
+        json,
+    )
 }
 
 /// Checks the workflow, with the gateway's values for the parameters that have none. No gateway knows the run date.

@@ -104,7 +104,7 @@ impl Tables {
                 continue;
             };
             let is_made_here = !is_written && {
-                let stored = plan.targets().filter_map(|(id, it)| Some((plan.operators[id].node, &it.storage.table)));
+                let stored = plan.targets().map(|(id, it)| (plan.operators[id].node, &it.storage.table));
                 let created = plan.nodes.iter().enumerate();
                 let created = created.filter_map(|(id, it)| Some((id, &it.statement.as_ref()?.created)));
                 let mut makers = stored.chain(created).filter(|(_, it)| it.as_ref().is_some_and(|it| it.may_be(table)));

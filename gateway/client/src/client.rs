@@ -42,7 +42,12 @@ impl Client {
                  with `drover login`"
             )
         })?;
-        Ok(Self { http: http(&base).read_timeout(SILENCE_TIMEOUT).build()?, base, token: token.to_owned(), cluster: None })
+        Ok(Self {
+            http: http(&base).read_timeout(SILENCE_TIMEOUT).build()?,
+            base,
+            token: token.to_owned(),
+            cluster: None,
+        })
     }
 
     /// Its jobs go to this cluster, rather than to the gateway's default one.
@@ -126,9 +131,10 @@ impl Client {
 pub fn base_of(address: &str) -> Result<Url> {
     let address = address.split('#').next().unwrap_or_default();
     ensure!(!address.contains('@'), "a gateway's address holds no user or password: sign in with `drover login`");
-    let mut base = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).with_context(|| {
-        format!("`{address}` is not a gateway's address: expected one like http://127.0.0.1:7411")
-    })?;
+    let mut base = Url::parse(address)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .with_context(|| format!("`{address}` is not a gateway's address: expected one like http://127.0.0.1:7411"))?;
     let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let is_loopback = host == "localhost" || host.parse().is_ok_and(|host: std::net::IpAddr| host.is_loopback());
     ensure!(is_loopback || base.scheme() == "https", "{address} would get your token in clear text: use https://");

@@ -24,13 +24,17 @@ impl Client {
     /// An earlier run with this `key` stands for the job, and with `once` so does one that is under way.
     pub async fn send_job(&self, job: &Job, key: Option<&str>, once: bool) -> Result<Submitted> {
         let key = key.map_or_else(random_key, str::to_owned);
-        let request = self.request(Method::POST, "api/jobs")?.query(&[("cluster", &self.cluster)]).query(&[("once", once)]);
+        let request =
+            self.request(Method::POST, "api/jobs")?.query(&[("cluster", &self.cluster)]).query(&[("once", once)]);
         let request = request.header("content-type", "application/json").header(KEY_HEADER, key);
         self.start(request.body(serde_json::to_vec(job)?)).await
     }
 
     pub async fn resume(&self, id: &str, doubt: Option<Doubt>) -> Result<Submitted> {
-        self.start(self.request(Method::POST, &format!("api/jobs/{id}/resume"))?.query(&[("doubt", doubt.map(Doubt::word))])).await
+        self.start(
+            self.request(Method::POST, &format!("api/jobs/{id}/resume"))?.query(&[("doubt", doubt.map(Doubt::word))]),
+        )
+        .await
     }
 
     /// The caller's runs, the newest first, from the one after `before`.

@@ -70,7 +70,9 @@ public class ClusterClient {
   /** The latest question about the applications of each job that runs, by its tag. */
   private final Map<String, String[]> jobs = new ConcurrentHashMap<>();
 
-  /** Hadoop keeps file systems and connections for each of these objects, so a user has only one. */
+  /**
+   * Hadoop keeps file systems and connections for each of these objects, so a user has only one.
+   */
   private final Map<String, UserGroupInformation> users = new HashMap<>();
 
   private final Map<UserGroupInformation, YarnClient> yarns = new HashMap<>();

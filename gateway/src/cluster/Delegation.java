@@ -42,7 +42,9 @@ class Delegation {
   }
 
   void addYarn(YarnClient yarn) throws IOException, YarnException {
-    add(ClientRMProxy.getRMDelegationTokenService(conf), yarn.getRMDelegationToken(new Text(renewer)));
+    add(
+        ClientRMProxy.getRMDelegationTokenService(conf),
+        yarn.getRMDelegationToken(new Text(renewer)));
     // A client that has YARN's token submits no job without the history server's.
     InetSocketAddress address = NetUtils.createSocketAddr(conf.get("mapreduce.jobhistory.address"));
     HSClientProtocol history =
@@ -50,7 +52,9 @@ class Delegation {
     try {
       GetDelegationTokenRequest request = Records.newRecord(GetDelegationTokenRequest.class);
       request.setRenewer(renewer);
-      add(SecurityUtil.buildTokenService(address), history.getDelegationToken(request).getDelegationToken());
+      add(
+          SecurityUtil.buildTokenService(address),
+          history.getDelegationToken(request).getDelegationToken());
     } finally {
       RPC.stopProxy(history);
     }

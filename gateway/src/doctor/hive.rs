@@ -69,7 +69,9 @@ async fn freedoms(report: &mut Report, session: &mut Session) -> Result<()> {
     }
     match refused.join("|").as_str() {
         "" => report.pass("Settings", "Hive takes all that Drover's scripts set"),
-        keys => report.warn("Settings", format!("some workflows will stop; to allow them, set {ALLOWED_SETTINGS}={keys}")),
+        keys => {
+            report.warn("Settings", format!("some workflows will stop; to allow them, set {ALLOWED_SETTINGS}={keys}"))
+        }
     }
     if refusal(session, "DFS -test -e /").await?.is_some_and(|said| said.contains("Permission denied")) {
         report.warn("Commands", "Hive refuses DFS, which a Store needs to write one file or replace all partitions");

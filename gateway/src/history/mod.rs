@@ -59,7 +59,8 @@ impl History {
     pub fn open(options: &Options, name: &str) -> Result<Self> {
         let open = |folder: &Path| {
             let opened = Database::open(folder, options);
-            opened.with_context(|| format!("cannot open the history in {} (--history chooses another)", folder.display()))
+            opened
+                .with_context(|| format!("cannot open the history in {} (--history chooses another)", folder.display()))
         };
         let database = match &options.history {
             Some(folder) => open(folder)?,
@@ -120,7 +121,8 @@ impl Database {
         if self.reserve.metadata().is_ok_and(|about| about.len() == RESERVE_BYTES as u64) {
             return Ok(());
         }
-        let written = private().write(true).open(&self.reserve).and_then(|mut it| it.write_all(&vec![1; RESERVE_BYTES]));
+        let written =
+            private().write(true).open(&self.reserve).and_then(|mut it| it.write_all(&vec![1; RESERVE_BYTES]));
         Ok(written.inspect_err(|_| self.release_reserve())?)
     }
 

@@ -26,7 +26,10 @@ impl Database {
                 |row| row.try_into(),
             )?;
             if cells.rows > 0 {
-                to.execute("INSERT INTO cells VALUES (?, ?, ?, ?)", params![result, next - cells.rows, next, cells.bytes])?;
+                to.execute(
+                    "INSERT INTO cells VALUES (?, ?, ?, ?)",
+                    params![result, next - cells.rows, next, cells.bytes],
+                )?;
                 to.execute(ADD_BYTES, params![cells.bytes.len(), run])?;
             }
             Ok(())

@@ -120,7 +120,10 @@ impl Database {
 
     /// The newest first.
     pub fn runs_before(&self, owner: &str, number: i64, count: usize) -> Result<Vec<Record>> {
-        self.records("owner = ? AND is_listed = 1 AND number < ? ORDER BY number DESC LIMIT ?", params![owner, number, count])
+        self.records(
+            "owner = ? AND is_listed = 1 AND number < ? ORDER BY number DESC LIMIT ?",
+            params![owner, number, count],
+        )
     }
 
     pub fn unended_runs(&self) -> Result<Vec<Record>> {

@@ -23,7 +23,10 @@ pub enum Login {
     Nothing,
     /// `NONE`, `LDAP`, `PAM` and `CUSTOM` look the same to a client.
     Password,
-    Kerberos { service: String, least: Protection },
+    Kerberos {
+        service: String,
+        least: Protection,
+    },
 }
 
 /// What Kerberos does for each message after the login. The numbers are SASL's.

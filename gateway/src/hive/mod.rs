@@ -6,12 +6,12 @@ mod endpoint;
 mod extent;
 mod link;
 mod opening;
-mod server;
-mod url;
 mod rows;
+mod server;
 mod session;
 mod tables;
 mod thrift;
+mod url;
 
 use std::fmt;
 
@@ -20,8 +20,8 @@ pub use endpoint::{Endpoint, Login};
 pub use link::Kerberos;
 pub use rows::Row;
 pub use server::{Credentials, Server};
-pub use url::Url;
 pub use session::{Operation, Session, State};
+pub use url::Url;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Error {

@@ -58,7 +58,8 @@ impl Session {
         if response.field(2).and_then(Value::integer) < Some(FIRST_COLUMNAR_PROTOCOL) {
             return Err(Error::Lost(format!("the server at {address} is older than Hive 0.13")));
         }
-        let (handle, is_http) = (response.field(3).ok_or(Malformed("it names no session"))?.clone(), http_path.is_some());
+        let (handle, is_http) =
+            (response.field(3).ok_or(Malformed("it names no session"))?.clone(), http_path.is_some());
         connection.session = is_http.then(|| handle.clone());
         let mut session = Self { connection, handle };
         // Knox names the user of its own login in each request, and Hive prefers that name without a word.

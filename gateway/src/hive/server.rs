@@ -103,7 +103,8 @@ impl Server {
         let folder = format!("/{}", client.get("zooKeeperNamespace").unwrap_or("hiveserver2").trim_matches('/'));
         let records = zookeeper::records(&quorum, &folder, self.timeout).await?;
         // Ranger and Hive's own elections keep other nodes there.
-        let mut endpoints: Vec<_> = records.iter().filter_map(|record| registered(record, client, self.has_password()).ok()).collect();
+        let mut endpoints: Vec<_> =
+            records.iter().filter_map(|record| registered(record, client, self.has_password()).ok()).collect();
         ensure!(!endpoints.is_empty(), "no HiveServer2 is registered in ZooKeeper under {folder}: is one running?");
         endpoints.sort_by_cached_key(|_| getrandom::u32().ok());
         Ok(endpoints)
@@ -113,7 +114,8 @@ impl Server {
     pub(super) fn session_settings(&self) -> Vec<(String, &str)> {
         let Url { database, settings, variables, .. } = &self.account.url;
         let lists = [("set:hiveconf:", settings), ("set:hivevar:", variables)];
-        let lists = lists.map(|(prefix, list)| list.under("").map(move |(key, value)| (format!("{prefix}{key}"), value)));
+        let lists =
+            lists.map(|(prefix, list)| list.under("").map(move |(key, value)| (format!("{prefix}{key}"), value)));
         let own = [("use:database", database), (PROXY_USER, &self.proxy_user)];
         let own = own.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value.as_deref()?)));
         lists.into_iter().flatten().chain(own).collect()

@@ -152,7 +152,8 @@ mod tests {
     use super::*;
 
     fn spell(pairs: &Pairs) -> String {
-        let pairs = pairs.0.iter().map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)));
+        let pairs =
+            pairs.0.iter().map(|(key, value)| format!("{key}={}", utf8_percent_encode(value, NON_ALPHANUMERIC)));
         pairs.collect::<Vec<_>>().join(";")
     }
 
@@ -183,7 +184,10 @@ mod tests {
         let url = Url::parse("jdbc:hive2://a,[::1]:2181/ssl=true?hive.server2.transport.mode=http;x=a=b").unwrap();
         let hosts: Vec<_> = url.hosts.iter().map(|host| host.or_port(7).to_string()).collect();
         assert_eq!((hosts, url.database), (vec!["a:7".to_owned(), "[::1]:2181".to_owned()], None));
-        assert_eq!((spell(&url.client), spell(&url.settings)), ("ssl=true;transportMode=http".into(), "x=a%3Db".into()));
+        assert_eq!(
+            (spell(&url.client), spell(&url.settings)),
+            ("ssl=true;transportMode=http".into(), "x=a%3Db".into())
+        );
         assert_eq!(Url::parse("jdbc:hive2://a;ssl=true").unwrap(), Url::parse("jdbc:hive2://a/;ssl=true;").unwrap());
     }
 

@@ -74,7 +74,8 @@ impl Listener {
 }
 
 async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, service: &Service, seat: &Seat) {
-    let answer = service_fn(|request| Box::pin(async { Ok::<_, Infallible>(service.answer(request, seat.peer).await) }));
+    let answer =
+        service_fn(|request| Box::pin(async { Ok::<_, Infallible>(service.answer(request, seat.peer).await) }));
     // A client that goes away is no fault of ours.
     let _ = http1::Builder::new().timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), answer).await;
 }

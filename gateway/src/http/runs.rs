@@ -40,7 +40,13 @@ impl From<anyhow::Error> for Refused {
     }
 }
 
-pub async fn answer(service: &Service, caller: &Caller, head: &Parts, path: &[&str], body: Incoming) -> Result<Reply, Refused> {
+pub async fn answer(
+    service: &Service,
+    caller: &Caller,
+    head: &Parts,
+    path: &[&str],
+    body: Incoming,
+) -> Result<Reply, Refused> {
     let (jobs, query) = (&service.jobs, Query(head.uri.query().unwrap_or_default()));
     let find = async |id: &str| {
         let reason = "no such job: it is not yours, or the gateway's history no longer holds it";
@@ -92,9 +98,16 @@ pub async fn answer(service: &Service, caller: &Caller, head: &Parts, path: &[&s
                 return Err(Rejection::Conflict(reason).into());
             }
             audit::record(caller, "download", &[("job", id), ("result", place)]);
-            csv(jobs.history.clone(), number, result, if query.has("exact") { Style::Exact } else { Style::Spreadsheet })
+            csv(
+                jobs.history.clone(),
+                number,
+                result,
+                if query.has("exact") { Style::Exact } else { Style::Spreadsheet },
+            )
         }
-        (method, _) => return Err(refuse(StatusCode::NOT_FOUND, format!("there is no call {method} {}", head.uri.path()))),
+        (method, _) => {
+            return Err(refuse(StatusCode::NOT_FOUND, format!("there is no call {method} {}", head.uri.path())));
+        }
     })
 }
 
@@ -106,7 +119,13 @@ async fn result(history: &History, record: &Record, place: &str) -> Result<(i64,
 }
 
 /// It ends early where the rows are large, but never before its first.
-async fn page(history: &History, number: i64, result: ResultSummary, mut next: u64, count: usize) -> anyhow::Result<Page> {
+async fn page(
+    history: &History,
+    number: i64,
+    result: ResultSummary,
+    mut next: u64,
+    count: usize,
+) -> anyhow::Result<Page> {
     let (mut rows, mut bytes, end) = (Vec::new(), 0, result.rows.min(next.saturating_add(count as u64)));
     while next < end && bytes < limits::PAGE_BYTES {
         let (first, cells) = history.with(move |database| database.rows(number, next)).await?;

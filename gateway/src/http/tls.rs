@@ -1,8 +1,8 @@
 //! The gateway's own certificate. It is read for each connection, so a renewed one needs no restart.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::fs;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use tokio_rustls::TlsAcceptor;
@@ -21,7 +21,8 @@ pub struct Tls {
 
 impl Tls {
     pub fn new(certificate: &Path, key: &Path) -> Result<Self> {
-        let chain = fs::read(certificate).with_context(|| format!("--tls-cert: cannot read {}", certificate.display()))?;
+        let chain =
+            fs::read(certificate).with_context(|| format!("--tls-cert: cannot read {}", certificate.display()))?;
         let acceptor = acceptor(&chain, key)?;
         Ok(Self { certificate: certificate.to_owned(), key: key.to_owned(), latest: Mutex::new((chain, acceptor)) })
     }
@@ -44,7 +45,8 @@ fn acceptor(chain: &[u8], key: &Path) -> Result<TlsAcceptor> {
     ensure!(!chain.is_empty(), "--tls-cert: the file holds no certificate in PEM");
     let key = fs::read(key).with_context(|| format!("--tls-key: cannot read {}", key.display()))?;
     // The parser's own words may quote the file.
-    let key = PrivateKeyDer::from_pem_slice(&key).map_err(|_| anyhow!("--tls-key: the file holds no unencrypted key in PEM"))?;
+    let key = PrivateKeyDer::from_pem_slice(&key)
+        .map_err(|_| anyhow!("--tls-key: the file holds no unencrypted key in PEM"))?;
     let config = ServerConfig::builder_with_provider(crate::cryptography()).with_safe_default_protocol_versions()?;
     let config = config.with_no_client_auth().with_single_cert(chain, key);
     Ok(Arc::new(config.context("--tls-key is not the key of --tls-cert")?).into())

@@ -27,7 +27,9 @@ impl Jobs {
         let known = sending.key.map(|key| self.history.now().run_with_key(caller.name(), key)).transpose()?;
         match known.flatten() {
             Some(known) if known.digest == digest => return Ok(Submitted { id: known.id, is_known: true }),
-            Some(known) => return Err(Rejection::Conflict(format!("this key was used for another job, run {}", known.id))),
+            Some(known) => {
+                return Err(Rejection::Conflict(format!("this key was used for another job, run {}", known.id)));
+            }
             None => (),
         }
         if let Some(twin) = self.twin(caller, &digest).filter(|_| sending.once) {
@@ -39,7 +41,12 @@ impl Jobs {
     }
 
     /// A run is resumed only once: asking again names the same new run.
-    pub fn resume(self: &Arc<Self>, caller: &Caller, earlier: Record, doubt: Option<Doubt>) -> Result<Submitted, Rejection> {
+    pub fn resume(
+        self: &Arc<Self>,
+        caller: &Caller,
+        earlier: Record,
+        doubt: Option<Doubt>,
+    ) -> Result<Submitted, Rejection> {
         let conflict = |reason: &str| Err(Rejection::Conflict(reason.to_owned()));
         let database = self.history.now();
         if let Some(known) = database.run_resuming(&earlier.id)? {
@@ -49,7 +56,8 @@ impl Jobs {
         if ending.outcome == Outcome::Succeeded {
             return conflict("this run has succeeded, so there is nothing to resume");
         }
-        let may_have_published = |run: &Record| run.ending.as_ref().is_none_or(|it| it.done.len() + it.in_doubt.len() > 0);
+        let may_have_published =
+            |run: &Record| run.ending.as_ref().is_none_or(|it| it.done.len() + it.in_doubt.len() > 0);
         if let Some(later) = database.reruns(&earlier)?.into_iter().find(may_have_published) {
             return conflict(&format!("the same job has been run again since, as run {}", later.id));
         }
@@ -57,7 +65,8 @@ impl Jobs {
         let states = Journal::recovered(database.all_events(earlier.number)?).states();
         drop(database);
         let mut job = validate::parse(&json).map_err(Rejection::Conflict)?;
-        let inheritance = resume::plan(&mut job, ending, &states, &earlier.inheritance, doubt).map_err(Rejection::Conflict)?;
+        let inheritance =
+            resume::plan(&mut job, ending, &states, &earlier.inheritance, doubt).map_err(Rejection::Conflict)?;
         let record = Record { resumes: Some(earlier.id.clone()), inheritance, ending: None, ..earlier };
         self.admit(caller, record, job, &json, None)
     }
@@ -65,10 +74,21 @@ impl Jobs {
     fn twin(&self, caller: &Caller, digest: &str) -> Option<Arc<Entry>> {
         let is_twin = |it: &&Arc<Entry>| it.record.digest == digest && it.record.owner == caller.name();
         // One that is failing or being cancelled will not do the work.
-        lock(&self.entries).values().filter(is_twin).find(|it| !it.cancel.is_cancelled() && it.journal.ending().is_none()).cloned()
+        lock(&self.entries)
+            .values()
+            .filter(is_twin)
+            .find(|it| !it.cancel.is_cancelled() && it.journal.ending().is_none())
+            .cloned()
     }
 
-    fn admit(self: &Arc<Self>, caller: &Caller, mut record: Record, mut job: Job, json: &[u8], key: Option<&str>) -> Result<Submitted, Rejection> {
+    fn admit(
+        self: &Arc<Self>,
+        caller: &Caller,
+        mut record: Record,
+        mut job: Job,
+        json: &[u8],
+        key: Option<&str>,
+    ) -> Result<Submitted, Rejection> {
         caller.admit(&job).map_err(Rejection::Forbidden)?;
         let queue = self.queue(Some(&record.cluster)).map_err(Rejection::Invalid)?.clone();
         if let Some(engine) = Engine::needed_by(&job).into_iter().find(|engine| !queue.has(*engine)) {

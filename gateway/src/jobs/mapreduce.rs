@@ -24,7 +24,10 @@ impl<'a> MapReduceSteps<'a> {
     }
 
     pub async fn build(&self, index: usize, step: &Step, program: &Program) -> Outcome {
-        let built = self.engine().build(program, &self.entry.cell, &|news| self.tell(index, step, news), &self.entry.cancel).await;
+        let built = self
+            .engine()
+            .build(program, &self.entry.cell, &|news| self.tell(index, step, news), &self.entry.cancel)
+            .await;
         self.outcome(index, step, built.map(|built| drop(lock(&self.programs).insert(index, Arc::new(built)))))
     }
 

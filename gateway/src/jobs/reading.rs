@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use drover_protocol::{Outcome, RunState, RunSummary};
-use futures_util::stream::{self, BoxStream};
 use futures_util::StreamExt;
+use futures_util::stream::{self, BoxStream};
 use hyper::body::Bytes;
 
 use super::{Entry, Jobs, journal};
@@ -17,7 +17,8 @@ impl Jobs {
     /// Another's run is as good as none.
     pub async fn find(&self, caller: &Caller, id: &str) -> Result<Option<Record>> {
         if let Some(entry) = self.entry(id) {
-            return Ok((entry.record.owner == caller.name()).then(|| Record { ending: entry.journal.ending(), ..entry.record.clone() }));
+            return Ok((entry.record.owner == caller.name())
+                .then(|| Record { ending: entry.journal.ending(), ..entry.record.clone() }));
         }
         let (owner, id) = (caller.name().to_owned(), id.to_owned());
         self.history.with(move |database| database.run(&owner, &id)).await
@@ -42,7 +43,20 @@ impl Jobs {
             ending.map(|it| (Some(it.time), it.published, it.in_doubt.into_values().collect())).unwrap_or_default();
         let resumed_by = database.run_resuming(&id)?.map(|later| later.id);
         let results = database.results(number)?.into_iter().map(|(_, result)| result).collect();
-        Ok(RunSummary { id, name, cluster, state, submitted, ended, message, published, in_doubt, resumes, resumed_by, results })
+        Ok(RunSummary {
+            id,
+            name,
+            cluster,
+            state,
+            submitted,
+            ended,
+            message,
+            published,
+            in_doubt,
+            resumes,
+            resumed_by,
+            results,
+        })
     }
 
     /// The lines from event number `from` to the last.
@@ -58,7 +72,11 @@ impl Jobs {
             async move {
                 let Some(next) = next else { return Ok(None) };
                 let lines = history.with(move |database| database.events(record.number, next)).await?;
-                Ok(Some(if lines.is_empty() { (last, None) } else { (lines.concat().into(), Some(next + lines.len())) }))
+                Ok(Some(if lines.is_empty() {
+                    (last, None)
+                } else {
+                    (lines.concat().into(), Some(next + lines.len()))
+                }))
             }
         };
         stream::try_unfold((from <= ending.events).then_some(from), step).boxed()

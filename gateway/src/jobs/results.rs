@@ -2,12 +2,12 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow};
 use drover_protocol::{Event, Step};
 
 use super::Entry;
-use crate::hive::Row;
 use crate::history::cells::Cells;
+use crate::hive::Row;
 use crate::limits::{self, TEXT_BYTES, shorten};
 
 const BATCH_BYTES: usize = 512 << 10;
@@ -74,13 +74,12 @@ impl<'a> Keeper<'a> {
     }
 
     fn save(&mut self, is_last: bool) {
-        let (cells, Ok(result)) = (std::mem::take(&mut self.unsaved), &self.result) else { return };
-        let save = || {
-            let bytes = cells.bytes.len() as u64;
-            let total = self.entry.result_bytes.fetch_add(bytes, Relaxed) + bytes;
-            ensure!(total <= limits::KEPT_ROW_BYTES, "a job's results may take {} GiB", limits::KEPT_ROW_BYTES >> 30);
-            self.entry.history.now().add_rows(*result, &cells, is_last).map(|()| *result)
+        let (cells, &Ok(result)) = (std::mem::take(&mut self.unsaved), &self.result) else { return };
+        let bytes = cells.bytes.len() as u64;
+        self.result = if self.entry.result_bytes.fetch_add(bytes, Relaxed) + bytes > limits::KEPT_ROW_BYTES {
+            Err(anyhow!("a job's results may take {} GiB", limits::KEPT_ROW_BYTES >> 30))
+        } else {
+            self.entry.history.now().add_rows(result, &cells, is_last).map(|()| result)
         };
-        self.result = save();
     }
 }

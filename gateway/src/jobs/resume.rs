@@ -13,7 +13,13 @@ use crate::history::{Ending, Inheritance};
 pub type States = BTreeMap<usize, StepState>;
 
 /// `states` may lack some of the last, and `inherited` is what the earlier run had taken over itself.
-pub fn plan(job: &mut Job, ending: &Ending, states: &States, inherited: &Inheritance, doubt: Option<Doubt>) -> Result<Inheritance, String> {
+pub fn plan(
+    job: &mut Job,
+    ending: &Ending,
+    states: &States,
+    inherited: &Inheritance,
+    doubt: Option<Doubt>,
+) -> Result<Inheritance, String> {
     let (mut published, mut repeated) = (ending.done.clone(), inherited.repeated.clone());
     match doubt {
         _ if ending.in_doubt.is_empty() => (),
@@ -73,7 +79,8 @@ fn kept_steps(job: &Job, states: &States, published: &BTreeSet<usize>, stored: &
     }
     // A step that was in doubt may have left files halfway, which its lane puts in place when it prepares.
     let is_open = |&(index, step): &(usize, &Step)| {
-        !is_done(index) || step.role == Role::Publish && !matches!(states.get(&index), Some(StepState::Succeeded | StepState::Kept))
+        !is_done(index)
+            || step.role == Role::Publish && !matches!(states.get(&index), Some(StepState::Succeeded | StepState::Kept))
     };
     let (mut open, mut unseen) = (BTreeSet::new(), Vec::from_iter(steps().filter(is_open).map(|(_, step)| step.lane)));
     while let Some(lane) = unseen.pop() {
@@ -83,12 +90,16 @@ fn kept_steps(job: &Job, states: &States, published: &BTreeSet<usize>, stored: &
     let is_kept = |&(index, step): &(usize, &Step)| {
         let is_redone = match step.role {
             Role::Publish => false,
-            Role::Show => step.node.as_ref().is_none_or(|node| !stored.contains(node)) && has_work && open.contains(&step.lane),
+            Role::Show => {
+                step.node.as_ref().is_none_or(|node| !stored.contains(node)) && has_work && open.contains(&step.lane)
+            }
             Role::Prepare => open.contains(&step.lane),
             Role::Check | Role::Stage => has_work && open.contains(&step.lane),
             // What the steps before it make again, it must remove again.
             Role::CleanUp if step.needs.iter().any(|need| published.contains(need)) && !has_work => false,
-            Role::CleanUp => step.needs.iter().map(|&need| &job.steps[need]).chain([step]).any(|it| open.contains(&it.lane)),
+            Role::CleanUp => {
+                step.needs.iter().map(|&need| &job.steps[need]).chain([step]).any(|it| open.contains(&it.lane))
+            }
         };
         is_done(index) && !is_redone
     };
@@ -151,7 +162,8 @@ mod tests {
     use super::*;
 
     fn step(node: &str, role: Role, lane: u32, needs: Vec<usize>, texts: &[&str]) -> Step {
-        let statements = texts.iter().map(|&text| Statement { text: text.to_owned(), ..Statement::default() }).collect();
+        let statements =
+            texts.iter().map(|&text| Statement { text: text.to_owned(), ..Statement::default() }).collect();
         let action = Action::Hive { connection: 0, statements };
         Step { title: node.to_owned(), node: Some(node.to_owned()), role, lane, needs, action }
     }

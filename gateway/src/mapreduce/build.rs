@@ -112,7 +112,8 @@ impl MapReduce {
         let mut request = Request::default();
         request.pairs("copy", jars.iter().map(|(place, uri)| (place.display(), uri))).add("limit", FILE_BYTES);
         let command = self.command("drover.mapreduce.Fetch", &mut request, &[], folder, listener).await?;
-        let (_, record) = process::run(cell.enclose_with_tokens(command, None).await?, self.time_limit, listener, cancel).await?;
+        let (_, record) =
+            process::run(cell.enclose_with_tokens(command, None).await?, self.time_limit, listener, cancel).await?;
         record.lacks_output.map(drop).ok_or_else(|| record.printed.quoted_in("the Java that copies jars has stopped"))
     }
 }

@@ -21,8 +21,13 @@ pub use throttle::Throttle;
 
 pub enum People {
     /// Only whoever started the gateway, and so has its token.
-    Owner { token: String },
-    Users { roster: Box<RosterFile>, sessions: Sessions },
+    Owner {
+        token: String,
+    },
+    Users {
+        roster: Box<RosterFile>,
+        sessions: Sessions,
+    },
 }
 
 pub enum Denial {

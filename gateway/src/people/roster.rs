@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use super::Denial;
 use super::caller::{Caller, NAME_RULE, is_name};
 use super::ldap::Directory;
-use super::Denial;
 use crate::{audit, config, lock};
 
 #[derive(Default, Deserialize)]

@@ -76,7 +76,8 @@ impl Launcher {
 
     fn arguments(&self, tags: Option<&str>, cell: &Cell, folder: &Path) -> Result<Vec<String>> {
         // Anyone on the machine can list a process's arguments.
-        let (secrets, mut settings): (Vec<_>, Vec<_>) = self.settings.iter().cloned().partition(|it| names_secret(&it.0));
+        let (secrets, mut settings): (Vec<_>, Vec<_>) =
+            self.settings.iter().cloned().partition(|it| names_secret(&it.0));
         settings.extend(cell.is_closed().then(|| (KEEP_TOKENS.0.to_owned(), KEEP_TOKENS.1.to_owned())));
         for (key, tags) in TAG_SETTINGS.into_iter().filter_map(|key| Some((key, tags?))) {
             match settings.iter_mut().rfind(|(other, _)| other == key) {

@@ -56,7 +56,12 @@ const HADOOP: Bundle = Bundle {
 };
 
 const HIVE_ADDITIONS: Classes = Classes {
-    files: &[embed!("ForgetClasses.java"), embed!("OwnersPassword.java"), embed!("PlainFileSystem.java"), embed!("WithoutShell.java")],
+    files: &[
+        embed!("ForgetClasses.java"),
+        embed!("OwnersPassword.java"),
+        embed!("PlainFileSystem.java"),
+        embed!("WithoutShell.java"),
+    ],
     // Hive ships whichever jar holds this class to its tasks, and local Tez copies that jar for each task.
     // Loading the class, unchanged, from our small jar rather than from hive-exec saves over 100 ms a task.
     borrowed: Some("org/apache/hadoop/hive/ql/exec/tez/DagUtils.class"),

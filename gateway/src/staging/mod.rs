@@ -104,7 +104,16 @@ impl Staging {
         ensure!(is_plain(self.parent.as_ref()), "the path of the folder for staging {PLAIN}: see --staging");
         let name = format!("{PREFIX}{}", crate::random_hex::<8>());
         let path = format!("{}/{name}/{}", self.parent, crate::random_hex::<12>());
-        Ok(Folder { staging: self, place, gate: self.gate.clone(), name, path, uploads: BTreeSet::new(), note: None, may_exist: false })
+        Ok(Folder {
+            staging: self,
+            place,
+            gate: self.gate.clone(),
+            name,
+            path,
+            uploads: BTreeSet::new(),
+            note: None,
+            may_exist: false,
+        })
     }
 
     fn path(&self, name: &str) -> String {

@@ -101,7 +101,13 @@ impl Uploads {
         }
         let (file, path) = tempfile::NamedTempFile::new_in(own)?.into_parts();
         let lease = Lease::default();
-        shelf.entries.push(Entry { owner: owner.clone(), stored: None, bytes, used: Instant::now(), lease: lease.clone() });
+        shelf.entries.push(Entry {
+            owner: owner.clone(),
+            stored: None,
+            bytes,
+            used: Instant::now(),
+            lease: lease.clone(),
+        });
         Ok(Arrival { uploads: self, owner, file: file.into(), path, digest: Sha256::new(), lease })
     }
 

@@ -69,7 +69,8 @@ impl Gateway {
     pub fn as_site(&self, user: &str) -> String {
         let (home, file) = (self.home(), self.home.path().join("as-site.toml"));
         let (port, password) = (home.running().expect("a sandbox").hive_port, home.password_file());
-        let text = format!("[clusters.site]\nhive = '127.0.0.1:{port}'\nuser = '{user}'\npassword-file = {password:?}\n");
+        let text =
+            format!("[clusters.site]\nhive = '127.0.0.1:{port}'\nuser = '{user}'\npassword-file = {password:?}\n");
         std::fs::write(&file, text).expect("a temporary file");
         file.display().to_string()
     }

@@ -13,8 +13,8 @@ use web_sys::{
 };
 
 use super::account::{self, Account};
-use super::{cluster, files};
 use super::storage::Storage;
+use super::{cluster, files};
 use crate::model::drafts::Store;
 use crate::model::run::Lines;
 use crate::model::words::t;

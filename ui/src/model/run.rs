@@ -121,7 +121,9 @@ impl Run {
             Event::Log { step, line } => self.change(step, |step| step.log.extend([&line, "\n"])),
             Event::Written { step, rows } => self.change(step, |step| step.written = Some(rows)),
             Event::Warning { node, message, .. } => self.warnings.push(Warning { node, message }),
-            Event::Rows { step, columns, rows } => self.tables.push(Table { step, node: self.node(step), columns, rows }),
+            Event::Rows { step, columns, rows } => {
+                self.tables.push(Table { step, node: self.node(step), columns, rows })
+            }
             Event::Source { step, problem } => self.change(step, |step| step.problems.push(problem)),
             Event::MainClasses { step, classes } => self.change(step, |step| step.main_classes = classes),
             Event::Counters { step, job } => {

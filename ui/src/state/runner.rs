@@ -115,7 +115,8 @@ impl Runner {
                     self.shell.show(Dialog::Connect(fault, Task::Run))
                 }
                 Some(Err(fault)) => self.give_up(fault.to_string()),
-                Some(Ok(offered)) if !always_ask && untrack(cluster::names).is_empty() && self.submit(&offered).is_ok() => {}
+                Some(Ok(offered))
+                    if !always_ask && untrack(cluster::names).is_empty() && self.submit(&offered).is_ok() => {}
                 Some(Ok(offered)) => self.shell.show(Dialog::Parameters(offered)),
             }
         });

@@ -15,7 +15,7 @@ use crate::arguments::Json;
 use crate::output::{Outcome, print, print_json};
 
 #[derive(clap::Args)]
-#[command(mut_arg("gateway", global), mut_arg("log", global), mut_arg("counters", global), mut_arg("on", global))]
+#[command(mut_args = share)]
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -31,8 +31,10 @@ pub struct Arguments {
     json: Json,
 }
 
-fn global(argument: clap::Arg) -> clap::Arg {
-    argument.global(true)
+/// These options may also follow a subcommand.
+fn share(argument: clap::Arg) -> clap::Arg {
+    let is_shared = ["gateway", "log", "counters", "on"].contains(&argument.get_id().as_str());
+    argument.global(is_shared)
 }
 
 #[derive(clap::Subcommand)]
@@ -121,12 +123,17 @@ pub fn perform(Arguments { command, count, before, options, json }: &Arguments) 
             if json {
                 return print_json(&json!({ "result": result, "offset": offset, "rows": page.rows }));
             }
-            crate::note(format_args!("{} of {} rows{}", page.rows.len(), result.rows, if result.is_complete { "" } else { ", which are not all" }));
+            crate::note(format_args!(
+                "{} of {} rows{}",
+                page.rows.len(),
+                result.rows,
+                if result.is_complete { "" } else { ", which are not all" }
+            ));
             print(&table(&result.columns, &page.rows))
         }
-        Some(Command::Download { choice, output, exact, partial }) => {
-            call(options, async |client| download(client, choice, output.as_deref(), &[("exact", *exact), ("partial", *partial)]).await)
-        }
+        Some(Command::Download { choice, output, exact, partial }) => call(options, async |client| {
+            download(client, choice, output.as_deref(), &[("exact", *exact), ("partial", *partial)]).await
+        }),
     }
 }
 
@@ -139,7 +146,8 @@ fn list(runs: &[RunSummary], json: bool) -> Outcome {
         let took = run.ended.map(|end| format!("{:.1} s", end.saturating_sub(run.submitted) as f64 / 1000.0));
         let remark = run.resumed_by.as_ref().map(|id| format!("resumed as {id}")).or_else(|| run.message.clone());
         let remark = remark.unwrap_or_default().chars().take(80).collect();
-        let cells = [&run.id, &time, run.state.word(), &took.unwrap_or_default(), &run.cluster, &run.name].map(String::from);
+        let cells =
+            [&run.id, &time, run.state.word(), &took.unwrap_or_default(), &run.cluster, &run.name].map(String::from);
         cells.into_iter().chain([remark]).map(Some).collect()
     };
     let columns = ["run", "submitted", "state", "took", "cluster", "workflow", "remark"].map(String::from);
@@ -169,7 +177,8 @@ async fn download(client: &Client, choice: &Choice, output: Option<&Path>, flags
         };
     };
     let unwritable = || format!("cannot write {}", path.display());
-    let mut draft = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name("")).with_context(unwritable)?;
+    let mut draft =
+        tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name("")).with_context(unwritable)?;
     client.download(id, place, flags, &mut draft).await?;
     draft.persist(path).map(drop).with_context(unwritable)
 }
@@ -184,7 +193,8 @@ impl Choice {
         if let [(place, result)] = Vec::from_iter(results.iter().enumerate().filter(is_meant))[..] {
             return Ok((place, result.clone()));
         }
-        let name = |(place, it): (usize, &ResultSummary)| format!("{place} ({})", it.node.as_deref().unwrap_or_default());
+        let name =
+            |(place, it): (usize, &ResultSummary)| format!("{place} ({})", it.node.as_deref().unwrap_or_default());
         bail!("name one of this run's results: {}", Vec::from_iter(results.iter().enumerate().map(name)).join(", "))
     }
 }

@@ -115,7 +115,11 @@ fn complain(error: &anyhow::Error, code: u8) -> ExitCode {
 }
 
 /// A first signal cancels the job and waits for its clean-up. A second one stops waiting.
-async fn follow(client: &Client, start: impl Future<Output = Result<Submitted>>, mut report: Report<'_>) -> Result<Outcome> {
+async fn follow(
+    client: &Client,
+    start: impl Future<Output = Result<Submitted>>,
+    mut report: Report<'_>,
+) -> Result<Outcome> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut signalled = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
     let Submitted { id, is_known } = start.await?;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use drover_protocol::{
-    Action, Application, ApplicationState, Code, Event, Failure, Job, JobReport, Outcome, Role, RunSummary, SourceProblem,
-    StepState,
+    Action, Application, ApplicationState, Code, Event, Failure, Job, JobReport, Outcome, Role, RunSummary,
+    SourceProblem, StepState,
 };
 use indicatif::{HumanCount, MultiProgress, ProgressBar, ProgressFinish};
 use serde_json::json;
@@ -45,7 +45,18 @@ impl<'a> Report<'a> {
     pub fn new(job: &'a Job, options: &'a RunOptions, json: bool) -> Self {
         let spinners = MultiProgress::new();
         let (idle, start) = (spinner(&spinners), Instant::now());
-        Self { job, options, json, spinners, idle, start, sees_start: false, took: None, running: BTreeMap::new(), applications: BTreeMap::new() }
+        Self {
+            job,
+            options,
+            json,
+            spinners,
+            idle,
+            start,
+            sees_start: false,
+            took: None,
+            running: BTreeMap::new(),
+            applications: BTreeMap::new(),
+        }
     }
 
     pub fn show(&mut self, event: &Event) {
@@ -63,7 +74,9 @@ impl<'a> Report<'a> {
                     *written = Some(written.unwrap_or(0).saturating_add(*rows));
                 }
             }
-            Event::Rows { step, columns, rows } if !self.json && self.job.rows.is_none_or(|kept| kept <= PRINTED_ROWS) => {
+            Event::Rows { step, columns, rows }
+                if !self.json && self.job.rows.is_none_or(|kept| kept <= PRINTED_ROWS) =>
+            {
                 self.print(&format!("{}\n{}", self.title(*step), table(columns, rows)));
             }
             Event::Source { step, problem } => {
@@ -205,7 +218,9 @@ impl<'a> Report<'a> {
         self.idle.finish_and_clear();
         self.running.clear();
         match outcome {
-            Outcome::Succeeded => self.say(&format!("Finished in {:.1} s", self.took.unwrap_or(self.start.elapsed()).as_secs_f64())),
+            Outcome::Succeeded => {
+                self.say(&format!("Finished in {:.1} s", self.took.unwrap_or(self.start.elapsed()).as_secs_f64()))
+            }
             Outcome::Cancelled => self.say("The run was cancelled"),
             Outcome::Failed(Failure { node, message, detail, .. }) => {
                 if self.options.log {

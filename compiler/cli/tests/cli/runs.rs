@@ -13,7 +13,8 @@ fn a_failed_run_is_listed_and_resumed_and_its_rows_are_downloaded() {
     let (user, address) = (User::new(), gateway.address());
     let drover = |arguments: &[&str]| user.drover(&[arguments, &["--gateway", &address]].concat());
     let read = |file| json!({ "kind": "read", "location": user.path(file), "columns": [{ "name": "word", "type": "string" }] });
-    let store = |input, folder| json!({ "kind": "store", "inputs": [input], "location": user.path(folder), "mode": "append" });
+    let store =
+        |input, folder| json!({ "kind": "store", "inputs": [input], "location": user.path(folder), "mode": "append" });
     let mut nodes = json!({ "early": read("a"), "first": store("early", "out1"), "late": read("b"), "second": store("late", "out2") });
     nodes["late"]["after"] = json!(["first"]);
     user.write("flow.json", json!({ "drover": 1, "name": "Twice", "engine": "pig", "nodes": nodes }).to_string());

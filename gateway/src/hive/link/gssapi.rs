@@ -161,18 +161,33 @@ pub struct Credential(Handle);
 
 impl Credential {
     /// With a keytab, this also fetches tickets into the cache, if it has none or they are half spent.
-    pub fn acquire(principal: Option<&str>, keytab: Option<&str>, cache: Option<&str>, mechanism: Mechanism) -> Result<Self> {
+    pub fn acquire(
+        principal: Option<&str>,
+        keytab: Option<&str>,
+        cache: Option<&str>,
+        mechanism: Mechanism,
+    ) -> Result<Self> {
         let name = principal.map_or(Ok(Name(null_mut())), Name::of)?;
         let (keytab, cache) = (keytab.map(CString::new).transpose()?, cache.map(CString::new).transpose()?);
         let places = [(c"client_keytab", &keytab), (c"ccache", &cache)];
-        let places: Vec<_> = places.iter().filter_map(|(key, value)| Some([key.as_ptr(), value.as_ref()?.as_ptr()])).collect();
+        let places: Vec<_> =
+            places.iter().filter_map(|(key, value)| Some([key.as_ptr(), value.as_ref()?.as_ptr()])).collect();
         let store = Store::of(&places);
         let store = if places.is_empty() { null() } else { &raw const store };
         let acquire = |mechanism: Mechanism| {
             let (mut credential, oid) = (Self(null_mut()), mechanism.oid());
             let mechanisms = OidSet { count: 1, first: &oid };
             // Only when asked how long they last does the library look for the tickets now.
-            call!(gss_acquire_cred_from(name.0, 0, &mechanisms, INITIATE, store, &mut credential.0, null_mut(), &mut 0))?;
+            call!(gss_acquire_cred_from(
+                name.0,
+                0,
+                &mechanisms,
+                INITIATE,
+                store,
+                &mut credential.0,
+                null_mut(),
+                &mut 0
+            ))?;
             Ok(credential)
         };
         match mechanism {

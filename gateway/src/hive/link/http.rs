@@ -51,7 +51,10 @@ impl Channel {
         let (status, path) = (head.status, &self.path);
         let wants_kerberos = || {
             let said = reason(&bytes);
-            head.headers.get_all(WWW_AUTHENTICATE).iter().any(|challenge| challenge.as_bytes().starts_with(b"Negotiate"))
+            head.headers
+                .get_all(WWW_AUTHENTICATE)
+                .iter()
+                .any(|challenge| challenge.as_bytes().starts_with(b"Negotiate"))
                 || ["Not a valid authentication method", "Kerberos"].iter().any(|words| said.contains(words))
         };
         match (status, &self.route.endpoint.login) {
@@ -85,7 +88,8 @@ impl Channel {
     async fn request(&self, call: Vec<u8>) -> Result<Request<Full<Bytes>>> {
         let Route { server, endpoint, cookies } = &*self.route;
         let client = &server.account.url.client;
-        let query = server.proxy_user.as_ref().map(|user| format!("?doAs={}", utf8_percent_encode(user, NON_ALPHANUMERIC)));
+        let query =
+            server.proxy_user.as_ref().map(|user| format!("?doAs={}", utf8_percent_encode(user, NON_ALPHANUMERIC)));
         let mut request = Request::post(format!("{}{}", self.path, query.unwrap_or_default()))
             .header(HOST, endpoint.address.to_string())
             .header(CONTENT_TYPE, "application/x-thrift")
@@ -152,7 +156,8 @@ impl Channel {
 
 /// The first line of a body that is plain words, without Java's names, after a comma.
 fn reason(body: &[u8]) -> String {
-    let line = std::str::from_utf8(body).unwrap_or_default().trim().lines().next().filter(|line| !line.starts_with('<'));
+    let line =
+        std::str::from_utf8(body).unwrap_or_default().trim().lines().next().filter(|line| !line.starts_with('<'));
     let words = line.and_then(|line| line.split(" [Caused by").next()?.rsplit("Exception: ").next());
     words.map(|words| format!(", {}", shorten(words, REASON_BYTES))).unwrap_or_default()
 }

@@ -97,7 +97,11 @@ impl Kerberos {
 
 impl Route {
     /// Returns the context, its first token, and the service's principal with the host filled in.
-    pub(super) async fn start_kerberos(&self, service: &str, mechanism: Mechanism) -> Result<(Context, Vec<u8>, String)> {
+    pub(super) async fn start_kerberos(
+        &self,
+        service: &str,
+        mechanism: Mechanism,
+    ) -> Result<(Context, Vec<u8>, String)> {
         let (account, host, service) = (&self.server.account, self.endpoint.address.host.clone(), service.to_owned());
         let is_literal = account.url.client.is("kerberosEnableCanonicalHostnameCheck", "false");
         let start = move |credential| {

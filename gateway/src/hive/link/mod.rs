@@ -92,8 +92,11 @@ impl Route {
     async fn connect(&self) -> Result<Stream> {
         let Endpoint { address, has_tls, .. } = &self.endpoint;
         let socket = connect(address).await?;
-        let stream: Box<dyn Duplex> =
-            if *has_tls { Box::new(self.server.account.tls.connect(&address.host, socket).await?) } else { Box::new(socket) };
+        let stream: Box<dyn Duplex> = if *has_tls {
+            Box::new(self.server.account.tls.connect(&address.host, socket).await?)
+        } else {
+            Box::new(socket)
+        };
         Ok(BufReader::new(stream))
     }
 
@@ -104,7 +107,8 @@ impl Route {
 
 async fn connect(address: &Address) -> Result<TcpStream> {
     let socket = timeout(CONNECT_TIME, TcpStream::connect((address.host.as_str(), address.port))).await;
-    let socket = socket.ok().context("nothing answers there: is the machine up, and the port open in the firewall?")??;
+    let socket =
+        socket.ok().context("nothing answers there: is the machine up, and the port open in the firewall?")??;
     socket.set_nodelay(true)?;
     Ok(socket)
 }

@@ -15,8 +15,8 @@ use tokio_rustls::rustls::{
     AlertDescription, CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
 };
 
-use super::store::{Contents, Store};
 use super::if_closed;
+use super::store::{Contents, Store};
 
 type Certificates = Vec<CertificateDer<'static>>;
 

@@ -240,7 +240,8 @@ impl<'a> Executor<'a> {
         let mut batch = self.within_grace(session.rows(operation)).await?;
         while !batch.is_empty() && keeper.wants_more() {
             self.check_cancel()?;
-            let bytes: usize = batch.iter().flatten().map(|it| size_of_val(it) + it.as_ref().map_or(0, String::len)).sum();
+            let bytes: usize =
+                batch.iter().flatten().map(|it| size_of_val(it) + it.as_ref().map_or(0, String::len)).sum();
             let count = (FETCH_BYTES * batch.len() / bytes.max(1)).clamp(1, 4 * batch.len());
             // Hive reads the next rows while these are stored.
             let next = self.within_grace(session.rows_up_to(operation, count));

@@ -55,9 +55,13 @@ impl<'a> PigSteps<'a> {
                 else => std::future::pending().await,
             }
         };
-        let ending = self.engines.run_pig(&script.text, applications.tags(index).as_deref(), &self.entry.cell, &listener, stop).await;
+        let ending = self
+            .engines
+            .run_pig(&script.text, applications.tags(index).as_deref(), &self.entry.cell, &listener, stop)
+            .await;
 
-        let Transcript { rows, keeper, stored, said, .. } = transcript.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Transcript { rows, keeper, stored, said, .. } =
+            transcript.into_inner().unwrap_or_else(PoisonError::into_inner);
         let task;
         let (node, message) = match ending {
             Ok(Ending::Succeeded) => {

@@ -12,7 +12,10 @@ async fn a_refusal_names_the_setting() {
     let files = Files::new();
     let create = format!("CREATE EXTERNAL TABLE others (n int) LOCATION '{}'", files.path(""));
     for (statement, words) in [
-        (needed("SET hive.msck.path.validation=ignore"), "add hive.msck.path.validation to hive.security.authorization."),
+        (
+            needed("SET hive.msck.path.validation=ignore"),
+            "add hive.msck.path.validation to hive.security.authorization.",
+        ),
         (work("SET mapreduce.job.name=x"), "sqlstd.confwhitelist.append"),
         (meant("DFS -test -e /"), "hive.users.in.admin.role"),
         (work("ADD FILE /etc/hosts"), "hive.users.in.admin.role"),

@@ -34,7 +34,10 @@ async fn a_table_is_described_to_those_who_may_see_it() {
     assert_eq!(found.columns, [column("id", "int", Some("The \"id\"")), column("tags", "array<string>", None)]);
     assert_eq!(found.partition_keys, [column("dt", "date", None)]);
     assert_eq!((&found.full_name(), found.comment.as_deref()), (&table, Some("Of carol")));
-    assert!(found.property("field.delim") == Some("\t") && found.location.is_some() && found.serde.is_some(), "{found:?}");
+    assert!(
+        found.property("field.delim") == Some("\t") && found.location.is_some() && found.serde.is_some(),
+        "{found:?}"
+    );
 
     let partitions = || Question::Partitions { table: table.clone(), search: String::new() };
     assert_eq!(names(&carol, Question::Tables { database: None, search: table.clone() }).await.unwrap(), [&*table]);

@@ -8,7 +8,8 @@ use super::*;
 fn doctor(config: &str, options: &[&str]) -> (bool, String) {
     let (files, mut command) = (Files::new(), Command::new(PROGRAM));
     let beside_keys = env::var_os("DROVER_SECURE").map(|_| file(config));
-    let path = beside_keys.as_ref().map_or_else(|| files.write("drover.toml", config).into(), |it| it.path().to_owned());
+    let path =
+        beside_keys.as_ref().map_or_else(|| files.write("drover.toml", config).into(), |it| it.path().to_owned());
     let output = command.args(["doctor", "--config"]).arg(path).args(options).output().unwrap();
     (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
@@ -42,7 +43,11 @@ fn each_link_is_reported() {
         "error: 1 of ",
     ];
     assert_says(&doctor(&config, &[]), false, &phrases);
-    assert_says(&doctor(&config, &["--cluster", "sealed", "--as", "bob"]), true, &["runs queries as bob", "Hive takes all"]);
+    assert_says(
+        &doctor(&config, &["--cluster", "sealed", "--as", "bob"]),
+        true,
+        &["runs queries as bob", "Hive takes all"],
+    );
     assert_says(&doctor(&config, &["--cluster", "sealed", "--as", "carol"]), false, &["hadoop.proxyuser."]);
 }
 

@@ -64,7 +64,11 @@ async fn assert_logs_in(cluster: &str, user: &str) {
     let query = format!("SELECT logged_in_user(), length('{long}'), if(n < 150, repeat('x', 1900), 'end')");
     let query = format!("{query} FROM (SELECT posexplode(split(space(150), ' ')) AS (n, s)) t");
     let rows = ask(&gateway(cluster), &query).await.unwrap_or_else(|reason| panic!("{cluster}: {reason}"));
-    assert_eq!((rows.lines().count(), rows.lines().last()), (151, Some(format!("{user}|100000|end").as_str())), "{cluster}");
+    assert_eq!(
+        (rows.lines().count(), rows.lines().last()),
+        (151, Some(format!("{user}|100000|end").as_str())),
+        "{cluster}"
+    );
 }
 
 async fn assert_refused(cases: &[(&str, &str)]) {

@@ -72,7 +72,8 @@ async fn a_job_runs_on_the_cluster_that_it_names() {
     assert_eq!(gateway.client().status().await.unwrap().clusters, ["b", "a"]);
     assert_eq!(who(&gateway).await.unwrap(), "alice");
 
-    let (on, job) = (|name: &str| gateway.client().on_cluster(Some(name.to_owned())), job([show("SELECT logged_in_user()")]));
+    let (on, job) =
+        (|name: &str| gateway.client().on_cluster(Some(name.to_owned())), job([show("SELECT logged_in_user()")]));
     assert_eq!(Run::submit_by(&on("a"), &job).await.finish().await.rows(), ["ann"]);
     let refusal = on("c").submit(&job).await.unwrap_err().to_string();
     assert!(refusal.contains("`c`") && refusal.contains("b, a"), "{refusal}");

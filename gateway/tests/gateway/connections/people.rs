@@ -30,7 +30,8 @@ async fn sign_in(company: &Company, user: &str, password: &str) -> anyhow::Resul
 #[tokio::test]
 #[ignore = "./x test secure"]
 async fn a_password_opens_a_session_whose_jobs_run_as_its_user() {
-    let (company, who) = (company(PLAIN, &[]), job([step(Role::Check, "login", [work("SET user")]), show("SELECT logged_in_user()")]));
+    let (company, who) =
+        (company(PLAIN, &[]), job([step(Role::Check, "login", [work("SET user")]), show("SELECT logged_in_user()")]));
     for (user, password, words) in [
         ("bob", "alice-secret", "the name or the password is wrong"),
         ("nobody", "bob-secret", "the name or the password is wrong"),
@@ -40,7 +41,8 @@ async fn a_password_opens_a_session_whose_jobs_run_as_its_user() {
     ] {
         assert_says(sign_in(&company, user, password).await, words);
     }
-    let (bob, again) = (sign_in(&company, " Bob", "bob-secret").await.unwrap(), sign_in(&company, "bob", "bob-secret").await.unwrap());
+    let (bob, again) =
+        (sign_in(&company, " Bob", "bob-secret").await.unwrap(), sign_in(&company, "bob", "bob-secret").await.unwrap());
     assert_eq!(Run::submit_by(&bob, &who).await.finish().await.rows(), ["bob"]);
     let refused = company.submit("carol", &who).await.finish().await;
     assert!(refused.failure().1.contains("carol"), "{:?}", refused.failure());
@@ -53,7 +55,11 @@ async fn a_password_opens_a_session_whose_jobs_run_as_its_user() {
     assert_says(sign_in(&company, "bob", "bob-secret").await, "is disabled");
     assert_eq!(company.audited()[5..8], ["- failed-sign-in", "bob sign-in", "bob sign-in"]);
     let mut grep = std::process::Command::new("grep");
-    let found = grep.args(["-rlE", "(alice|bob)-secret|drover_[0-9a-f]{48}"]).arg(company.gateway.home().path()).output().unwrap();
+    let found = grep
+        .args(["-rlE", "(alice|bob)-secret|drover_[0-9a-f]{48}"])
+        .arg(company.gateway.home().path())
+        .output()
+        .unwrap();
     assert_eq!((found.status.code(), String::from_utf8(found.stdout).unwrap()), (Some(1), String::new()));
 }
 
@@ -69,7 +75,10 @@ async fn the_directory_is_reached_over_tls_and_may_let_in_only_some() {
         (&format!("{PLAIN}\nfilter = '(uid=bob)'"), None),
         (&format!("{PLAIN}\nfilter = '(uid=alice)'"), Some("does not list you")),
         (&format!("{PLAIN}\nbase = 'dc=example,dc=test'\nfilter = '(&(uid={{user}})(uid=b*))'"), None),
-        (&format!("{PLAIN}\nbase = 'dc=example,dc=test'\nfilter = '(&(uid={{user}})(uid=a*))'"), Some("does not list you")),
+        (
+            &format!("{PLAIN}\nbase = 'dc=example,dc=test'\nfilter = '(&(uid={{user}})(uid=a*))'"),
+            Some("does not list you"),
+        ),
     ] {
         let answer = sign_in(&company(directory, &[]), "bob", "bob-secret").await;
         match objection {

@@ -32,7 +32,8 @@ fn acceptor() -> TlsAcceptor {
     let clients = WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build().unwrap();
     let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
     let key = PrivateKeyDer::from_pem_file(folder().join("server.key")).unwrap();
-    Arc::new(config.with_client_cert_verifier(clients).with_single_cert(vec![certificate("server.pem")], key).unwrap()).into()
+    Arc::new(config.with_client_cert_verifier(clients).with_single_cert(vec![certificate("server.pem")], key).unwrap())
+        .into()
 }
 
 async fn forward(request: Request<Incoming>, calls: Calls) -> anyhow::Result<Response<Full<Bytes>>> {

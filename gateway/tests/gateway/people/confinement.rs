@@ -19,7 +19,8 @@ pub fn script(files: &Files, name: &str, body: &str) -> String {
 
 /// For a Pig that takes its script for the shell's: it logs the names of the commands that succeed.
 fn trying(commands: &[(&str, String)]) -> Job {
-    let lines: Vec<_> = commands.iter().map(|(name, it)| format!("({it}) >/dev/null 2>&1 && echo did {name} >&2")).collect();
+    let lines: Vec<_> =
+        commands.iter().map(|(name, it)| format!("({it}) >/dev/null 2>&1 && echo did {name} >&2")).collect();
     job([pig_script(Role::Stage, &[&(lines.join("\n") + "\ntrue")])])
 }
 
@@ -42,12 +43,16 @@ async fn code_reaches_no_secret_of_the_gateway_and_no_file_of_another_user() {
     let cluster = format!("pig = '{pig}'\npassword-file = 'password'\nticket-cache = 'FILE:{}'", files.path("tickets"));
     files.write("keytab", "key");
     let config = files.write("config.toml", &format!("[clusters.site]\n{cluster}"));
-    let variables = format!("SITE_KEY=hunter2 HADOOP_CREDSTORE_PASSWORD=hunter2 SITE_NAME=ours KRB5_KTNAME=FILE:{}", files.path("keytab"));
+    let variables = format!(
+        "SITE_KEY=hunter2 HADOOP_CREDSTORE_PASSWORD=hunter2 SITE_NAME=ours KRB5_KTNAME=FILE:{}",
+        files.path("keytab")
+    );
     let program = script(&files, "gateway", &format!("{variables} exec '{PROGRAM}' \"$@\""));
     let (extra, open) = (files.write("extra", "hunter2"), Files::new());
     let options = ["--config", &config, "--hide", &extra, "--pass-env", "SITE_NAME", "--writable", &open.path("")];
     let company = Company::start_by(&program, files, "", &options);
-    let (files, home, pid) = (&company.files, company.gateway.home().path().display().to_string(), company.gateway.pid());
+    let (files, home, pid) =
+        (&company.files, company.gateway.home().path().display().to_string(), company.gateway.pid());
     files.write("tickets", "made after the start");
     let mut uploads = Vec::new();
     for user in ["alice", "carol"] {

@@ -15,9 +15,13 @@ fn routes_in_the_source() -> BTreeSet<(String, String)> {
     for file in fs::read_dir(Path::new(ROOT).join("src/http")).unwrap().map(|entry| entry.unwrap().path()) {
         let prefix = if file.ends_with("mod.rs") { "" } else { "/api" };
         for line in fs::read_to_string(&file).unwrap().lines() {
-            let Some((method, rest)) = line.trim().strip_prefix("(\"").and_then(|it| it.split_once("\", [")) else { continue };
+            let Some((method, rest)) = line.trim().strip_prefix("(\"").and_then(|it| it.split_once("\", [")) else {
+                continue;
+            };
             let parts = rest.split(']').next().unwrap().split(", ");
-            let path: String = parts.map(|part| format!("/{}", part.strip_prefix('"').map_or("*", |it| it.trim_end_matches('"')))).collect();
+            let path: String = parts
+                .map(|part| format!("/{}", part.strip_prefix('"').map_or("*", |it| it.trim_end_matches('"'))))
+                .collect();
             routes.insert((method.to_owned(), format!("{prefix}{path}")));
         }
     }
@@ -25,7 +29,10 @@ fn routes_in_the_source() -> BTreeSet<(String, String)> {
 }
 
 async fn description(gateway: &Gateway) -> Value {
-    serde_json::from_str(&request(gateway, Method::GET, "/api/openapi.json").send().await.unwrap().text().await.unwrap()).unwrap()
+    serde_json::from_str(
+        &request(gateway, Method::GET, "/api/openapi.json").send().await.unwrap().text().await.unwrap(),
+    )
+    .unwrap()
 }
 
 #[tokio::test]
@@ -44,7 +51,11 @@ async fn the_description_has_each_route_and_no_other() {
             let response = &operation["responses"][status.as_str()];
             assert!(response.is_object() && !text.contains("there is no call"), "{method} {path}: {status} {text}");
             if status == 200 && response["content"]["application/json"].is_object() {
-                assert_fits(&description, &response["content"]["application/json"]["schema"], &serde_json::from_str(&text).unwrap());
+                assert_fits(
+                    &description,
+                    &response["content"]["application/json"]["schema"],
+                    &serde_json::from_str(&text).unwrap(),
+                );
             }
             described.insert((method, path.clone()));
         }
@@ -55,8 +66,10 @@ async fn the_description_has_each_route_and_no_other() {
 #[tokio::test]
 async fn a_job_its_events_and_its_summary_are_as_described() {
     let gateway = Gateway::start(PROGRAM, ["--pig", "false"]);
-    let (description, job) = (description(&gateway).await, job([pig_script(drover_protocol::Role::Stage, &["fs -ls"])]));
-    let fits = |name: &str, value: Value| assert_fits(&description, &description["components"]["schemas"][name], &value);
+    let (description, job) =
+        (description(&gateway).await, job([pig_script(drover_protocol::Role::Stage, &["fs -ls"])]));
+    let fits =
+        |name: &str, value: Value| assert_fits(&description, &description["components"]["schemas"][name], &value);
     let run = Run::submit(&gateway, &job).await.finish().await;
     fits("Job", serde_json::to_value(&job).unwrap());
     run.events.iter().for_each(|event| fits("Event", serde_json::to_value(event).unwrap()));
@@ -104,7 +117,9 @@ async fn the_systemd_unit_starts_a_gateway() {
         files.write(name, text);
     }
     let unit = unit.replace("\\\n", "").replace("0.0.0.0", "127.0.0.1");
-    let unit = ["/etc/drover", "/var/log/drover", "/usr/local/share/drover"].iter().fold(unit, |unit, it| unit.replace(it, &files.path(".")));
+    let unit = ["/etc/drover", "/var/log/drover", "/usr/local/share/drover"]
+        .iter()
+        .fold(unit, |unit, it| unit.replace(it, &files.path(".")));
     let command = unit.lines().find_map(|line| line.strip_prefix("ExecStart=")).unwrap();
     let gateway = Gateway::start(PROGRAM, command.split_whitespace().skip(1));
     let health = super::tls::trusting(&authority).get(format!("{}/health", gateway.url)).send().await.unwrap();

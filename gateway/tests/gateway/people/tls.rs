@@ -21,7 +21,12 @@ pub fn certify(files: &Files) -> [String; 3] {
 
 pub fn trusting(authority: &str) -> reqwest::Client {
     let authority = Certificate::from_pem(&fs::read(authority).unwrap()).unwrap();
-    reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).add_root_certificate(authority).build().unwrap()
+    reqwest::Client::builder()
+        .no_proxy()
+        .tls_built_in_root_certs(false)
+        .add_root_certificate(authority)
+        .build()
+        .unwrap()
 }
 
 #[tokio::test]
@@ -29,9 +34,14 @@ async fn it_speaks_https_under_any_name_and_takes_up_a_renewed_certificate() {
     let files = Files::new();
     let [key, certificate, authority] = certify(&files);
     let guest = "https://editor.example";
-    let company = Company::start(files, &["--pig", "true", "--tls-cert", &certificate, "--tls-key", &key, "--allow-origin", guest]);
+    let company = Company::start(
+        files,
+        &["--pig", "true", "--tls-cert", &certificate, "--tls-key", &key, "--allow-origin", guest],
+    );
     let (url, client) = (format!("{}/api/user", company.gateway.url), trusting(&authority));
-    for (origin, status) in [("https://drover.example", 200), (guest, 200), ("http://drover.example", 403), ("https://site.example", 403)] {
+    for (origin, status) in
+        [("https://drover.example", 200), (guest, 200), ("http://drover.example", 403), ("https://site.example", 403)]
+    {
         let request = client.get(&url).bearer_auth(company.token("bob")).header("host", "drover.example");
         let response = request.header("origin", origin).send().await.unwrap();
         assert_eq!(response.status(), status, "{origin}");
@@ -52,11 +62,16 @@ async fn users_code_cannot_read_its_key() {
     let pig = super::confinement::script(&files, "pig", &format!("cat {certificate} >&2 && exec cat {key} >&2"));
     let company = Company::start(files, &["--pig", &pig, "--tls-cert", &certificate, "--tls-key", &key]);
     let (jobs, client) = (format!("{}/api/jobs", company.gateway.url), trusting(&authority));
-    let call = async |request: RequestBuilder| request.bearer_auth(company.token("alice")).send().await.unwrap().text().await.unwrap();
+    let call = async |request: RequestBuilder| {
+        request.bearer_auth(company.token("alice")).send().await.unwrap().text().await.unwrap()
+    };
     let job = serde_json::to_vec(&job([pig_script(drover_protocol::Role::Stage, &["fs -ls"])])).unwrap();
     let accepted: Value = serde_json::from_str(&call(client.post(&jobs).body(job)).await).unwrap();
     let events = call(client.get(format!("{jobs}/{}/events", accepted["id"].as_str().unwrap()))).await;
-    assert!(events.contains("BEGIN CERTIFICATE") && events.contains("Permission denied") && !events.contains("PRIVATE KEY"), "{events}");
+    assert!(
+        events.contains("BEGIN CERTIFICATE") && events.contains("Permission denied") && !events.contains("PRIVATE KEY"),
+        "{events}"
+    );
 }
 
 #[test]

@@ -50,7 +50,8 @@ async fn code_needs_a_grant_and_an_upload_is_its_senders_alone() {
     let company = Company::start(Files::new(), &["--hive", "127.0.0.1:0", "--pig", "true", "--hadoop", "true"]);
     let [alice, bob, carol] = ["alice", "bob", "carol"].map(|user| company.client(user));
     let upload = Upload::read(company.files.write("mine.jar", "bytes").as_ref()).unwrap();
-    let with_jar = with_files([step(Role::Prepare, "own", [adding("ADD JAR", "mine.jar")])], &[("mine.jar", &upload.id)]);
+    let with_jar =
+        with_files([step(Role::Prepare, "own", [adding("ADD JAR", "mine.jar")])], &[("mine.jar", &upload.id)]);
     let script = job([pig_script(Role::Stage, &["fs -ls"])]);
     for code in [&with_jar, &script, &job(steps_of(stages(["Words", "", ""]), None))] {
         assert_says(bob.submit(code).await, "is code, which `bob` may not run");
@@ -139,7 +140,11 @@ async fn one_who_calls_too_often_is_told_to_wait_and_others_are_not() {
 
     assert_refused(request(&company.gateway, Method::GET, "/metrics"), 401, "token is missing").await;
     let metrics = company.call("bob", Method::GET, "/metrics").send().await.unwrap().text().await.unwrap();
-    for line in ["drover_http_requests_total{status=\"429\"} 2", "drover_jobs_unfinished 0", "# TYPE drover_sign_ins_total counter"] {
+    for line in [
+        "drover_http_requests_total{status=\"429\"} 2",
+        "drover_jobs_unfinished 0",
+        "# TYPE drover_sign_ins_total counter",
+    ] {
         assert!(metrics.lines().any(|own| own == line), "{line} in {metrics}");
     }
     let last: Value = serde_json::from_str(company.audit_log().lines().last().unwrap()).unwrap();

@@ -98,7 +98,10 @@ async fn under_kerberos_code_gets_its_users_tokens_and_not_the_gateways_tickets(
     shell(&["-chmod", "-R", "777", &root]);
     let run = Run::submit(&gateway, flow.checked().job(false).unwrap()).await.finish().await;
     assert_eq!((run.outcome(), run.warnings()), (&Outcome::Succeeded, Vec::new()));
-    assert_eq!((shell(&["-stat", "%u", &out]), shell(&["-cat", &format!("{out}/p*")])), ("bob\n".into(), "1\n2\n".into()));
+    assert_eq!(
+        (shell(&["-stat", "%u", &out]), shell(&["-cat", &format!("{out}/p*")])),
+        ("bob\n".into(), "1\n2\n".into())
+    );
 
     let mut job = flow.checked().job(false).unwrap();
     let script = [
@@ -111,7 +114,8 @@ async fn under_kerberos_code_gets_its_users_tokens_and_not_the_gateways_tickets(
     ];
     let statements = script.map(|text| Statement { text, ..Statement::default() }).into();
     let action = Action::Pig { statements, columns: Vec::new(), staged: None };
-    job.steps = vec![Step { title: "Script".into(), node: None, role: Role::Stage, lane: 0, needs: Vec::new(), action }];
+    job.steps =
+        vec![Step { title: "Script".into(), node: None, role: Role::Stage, lane: 0, needs: Vec::new(), action }];
     let run = Run::submit(&gateway, job).await.finish().await;
     assert!(run.failure().1.contains("Permission denied"), "{:?}", run.failure());
     assert_eq!(shell(&["-cat", &format!("{root}/second/p*")]), "1\n2\n");

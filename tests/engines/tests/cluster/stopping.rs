@@ -98,13 +98,22 @@ async fn no_application_outlasts_a_killed_pig_or_a_gateway_that_dies_with_its_cl
     hdfs::copy(&flow.file("in/data", "1\n").path("")).await;
     for victim in ["drover-step.pig", "ClusterClient"] {
         let (rows, never) = (flow.path("in"), flow.path(victim));
-        let text = format!("a = LOAD '{}'; b = STREAM a THROUGH `sleep 3600`; STORE b INTO '{}'", rows.display(), never.display());
-        let action = Action::Pig { statements: vec![Statement { text, ..Statement::default() }], columns: Vec::new(), staged: None };
+        let text = format!(
+            "a = LOAD '{}'; b = STREAM a THROUGH `sleep 3600`; STORE b INTO '{}'",
+            rows.display(),
+            never.display()
+        );
+        let action = Action::Pig {
+            statements: vec![Statement { text, ..Statement::default() }],
+            columns: Vec::new(),
+            staged: None,
+        };
         let step = Step { title: "Sleep".into(), node: None, role: Role::Stage, lane: 0, needs: Vec::new(), action };
         let mut run = Run::submit(&gateway, Job { version: JOB_VERSION, steps: vec![step], ..Job::default() }).await;
         run.until(|run| !running(run).is_empty()).await;
 
-        let is_victim = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.contains(victim));
+        let is_victim =
+            |pid: &u32| fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.contains(victim));
         let pid = children(gateway.pid()).into_iter().find(is_victim).expect(victim);
         if victim == "ClusterClient" {
             // So that it cannot start another.

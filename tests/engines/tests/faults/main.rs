@@ -75,7 +75,9 @@ async fn stages(rig: &Rig) -> Vec<Stage> {
                     stages.push((Some(step), start.elapsed()));
                 }
             }
-            Event::Finished { outcome, .. } => return Some(stages).filter(|_| outcome == Outcome::Succeeded).unwrap_or_else(|| panic!("{outcome:?}")),
+            Event::Finished { outcome, .. } => {
+                return Some(stages).filter(|_| outcome == Outcome::Succeeded).unwrap_or_else(|| panic!("{outcome:?}"));
+            }
             _ => (),
         }
     }
@@ -95,7 +97,10 @@ fn audit(flow: &Flow, run: &RunSummary) -> Option<Doubt> {
         if run.published.iter().any(|node| node == name) {
             assert_eq!(rows, after, "{name} is said to be published: {run:?}");
         } else if run.in_doubt.contains(&format!("Store {name}")) {
-            assert!(rows == before || rows == after || is_put_aside(&flow.path("")), "{name} is harmed: {rows:?}, {run:?}");
+            assert!(
+                rows == before || rows == after || is_put_aside(&flow.path("")),
+                "{name} is harmed: {rows:?}, {run:?}"
+            );
             doubt = Some(if rows == after { Doubt::Skip } else { Doubt::Repeat });
         } else {
             assert_eq!(rows, before, "{name} is said to be untouched: {run:?}");
@@ -108,13 +113,15 @@ fn audit(flow: &Flow, run: &RunSummary) -> Option<Doubt> {
 /// Returns the run that met the fault, and those that resumed it.
 async fn trial(rig: &mut Rig, fault: Fault, (stage, time): Stage, random: &mut Rng) -> Vec<RunSummary> {
     let ((flow, job), client) = (workflow(rig.engine), rig.client());
-    let (is_callers_line, is_greedy) = (rig.engine == Engine::Pig && matches!(fault, Fault::Cut | Fault::Stall), random.bool());
+    let (is_callers_line, is_greedy) =
+        (rig.engine == Engine::Pig && matches!(fault, Fault::Cut | Fault::Stall), random.bool());
     if fault == Fault::Cut && stage.is_none() {
         rig.lose_next_answer();
     }
     let id = client.submit(&job).await.unwrap();
     let (mut events, mut heard) = (client.events(&id), Vec::new());
-    while let Some(step) = stage.filter(|&step| heard.last() != Some(&Event::Step { step, state: StepState::Running })) {
+    while let Some(step) = stage.filter(|&step| heard.last() != Some(&Event::Step { step, state: StepState::Running }))
+    {
         heard.push(events.next().await.unwrap());
         if let Some(Event::Finished { outcome, .. }) = heard.last() {
             println!("  ended before step {step}: {outcome:?}");
@@ -124,7 +131,11 @@ async fn trial(rig: &mut Rig, fault: Fault, (stage, time): Stage, random: &mut R
     sleep(time.mul_f64(random.f64() * 0.8)).await;
     rig.strike(fault).await;
 
-    let meanwhile = || (fault == Fault::FillDisk && is_greedy).then(|| rig.fill_disk()).unwrap_or_default();
+    let meanwhile = || {
+        if fault == Fault::FillDisk && is_greedy {
+            rig.fill_disk()
+        }
+    };
     let mut runs = vec![end(&rig.gateway.client(), &id, meanwhile).await];
     rig.mend().await;
     // A listener that had heard more than the dead gateway stored must still learn the end.
@@ -174,7 +185,11 @@ async fn series(mut rig: Rig, choose: impl Fn(&[Stage]) -> Vec<(Fault, Stage)>) 
         let own = trial(&mut rig, fault, stage, &mut random).await;
         let RunSummary { state, in_doubt, message, .. } = &own[0];
         let title = stage.0.map_or("submission", |step| &titles[step].title);
-        println!("{} {fault:?} at {title}: {state:?}, in doubt {in_doubt:?}, {} runs; {message:?}", rig.engine.name(), own.len());
+        println!(
+            "{} {fault:?} at {title}: {state:?}, in doubt {in_doubt:?}, {} runs; {message:?}",
+            rig.engine.name(),
+            own.len()
+        );
         runs.extend(own);
     }
     assert!(runs.iter().any(|run| run.resumes.is_some()), "no fault had any effect");

@@ -25,7 +25,9 @@ impl Proxy {
         tokio::spawn(async move {
             while let Ok((near, _)) = listener.accept().await {
                 let proxy = shared.clone();
-                tokio::spawn(async move { tokio::select! { _ = proxy.relay(near) => (), () = proxy.cut.notified() => () } });
+                tokio::spawn(async move {
+                    tokio::select! { _ = proxy.relay(near) => (), () = proxy.cut.notified() => () }
+                });
             }
         });
         proxy

@@ -48,7 +48,8 @@ impl Rig {
     pub async fn on_hive(disk: &Path, server: &'static Gateway) -> Self {
         let (hive_port, config) = (server.home().running().unwrap().hive_port, server.as_site("drover"));
         let proxy = Proxy::to(hive_port).await;
-        let text = fs::read_to_string(&config).unwrap().replace(&format!(":{hive_port}'"), &format!(":{}'", proxy.port));
+        let text =
+            fs::read_to_string(&config).unwrap().replace(&format!(":{hive_port}'"), &format!(":{}'", proxy.port));
         fs::write(&config, text).unwrap();
         let gateway = Gateway::start(gateway_program(), ["--config", &config, "--hive-timeout", "6"]);
         let rig = Self { engine: Engine::Hive, gateway, server: Some(server), proxy, filler: disk.join("filler") };
@@ -101,7 +102,8 @@ impl Rig {
     pub async fn await_no_process(&self) {
         let mark = format!("DROVER_HOME={}", self.gateway.home().path().display());
         let has_mark = |pid: &u32| {
-            fs::read(format!("/proc/{pid}/environ")).is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == mark.as_bytes()))
+            fs::read(format!("/proc/{pid}/environ"))
+                .is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == mark.as_bytes()))
         };
         eventually("the gateway's processes are gone", || !processes().any(|pid| has_mark(&pid))).await;
     }
@@ -118,7 +120,8 @@ impl Rig {
         let Some(server) = self.server else { return };
         let steps = serde_json::json!([{ "title": "", "role": "check", "action":
             { "kind": "hive", "connection": 0, "statements": [{ "text": "SET hive.exec.scratchdir" }] } }]);
-        let job = drover_protocol::Job { version: 1, steps: serde_json::from_value(steps).unwrap(), ..Default::default() };
+        let job =
+            drover_protocol::Job { version: 1, steps: serde_json::from_value(steps).unwrap(), ..Default::default() };
         let client = server.client();
         while crate::end(&client, &client.submit(&job).await.unwrap(), || ()).await.message.is_some() {}
         eventually("Hive's sessions have ended", || fs::read_dir(sessions(server)).unwrap().next().is_none()).await;

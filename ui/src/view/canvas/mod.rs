@@ -60,7 +60,9 @@ pub fn Canvas() -> impl IntoView {
     let drop = move |event: DragEvent| {
         event.prevent_default();
         gestures.aim(None);
-        if let Some(dragged) = event.data_transfer().and_then(|it| it.get_data(DRAG_TYPE).ok()).filter(|it| !it.is_empty()) {
+        if let Some(dragged) =
+            event.data_transfer().and_then(|it| it.get_data(DRAG_TYPE).ok()).filter(|it| !it.is_empty())
+        {
             let at = stage.corner_for(stage.pointer(&event));
             return later::call(move |it| it.drop_entry(&dragged, at));
         }

@@ -79,7 +79,7 @@ pub fn CatalogPanel() -> impl IntoView {
                 aria-selected=move || is_current.selected(&index).to_string()
                 on:dragstart=drag
                 on:click=click
-                on:dblclick=move |_| (!opens).then(|| choose(true)).unwrap_or_default()
+                on:dblclick=move |_| if !opens { choose(true) }
             >
                 <span role="img" aria-label=word title=word>{icon(picture)}</span>
                 <strong>{label(entry).to_owned()}</strong>

@@ -64,21 +64,23 @@ pub fn connect(fault: &Fault, task: Task) -> AnyView {
             _ => complaint.set(Some(t("Give an address that begins with https://, or one with #token= in it.").into())),
         }
     };
-    let paste = move || view! {
-        <form on:submit=submit>
-            <p>{prose(t(reason))}" "{t(request)}</p>
-            <input
-                aria-label=t("Address or token")
-                placeholder="http://127.0.0.1:…/#token=…"
-                autocomplete="off"
-                spellcheck="false"
-                on:input=move |event| typed.set(event_target_value(&event))
-            />
-            {complaint_view(complaint)}
-            <div class="actions">
-                <button class="primary">{t("Connect")}</button>
-            </div>
-        </form>
+    let paste = move || {
+        view! {
+            <form on:submit=submit>
+                <p>{prose(t(reason))}" "{t(request)}</p>
+                <input
+                    aria-label=t("Address or token")
+                    placeholder="http://127.0.0.1:…/#token=…"
+                    autocomplete="off"
+                    spellcheck="false"
+                    on:input=move |event| typed.set(event_target_value(&event))
+                />
+                {complaint_view(complaint)}
+                <div class="actions">
+                    <button class="primary">{t("Connect")}</button>
+                </div>
+            </form>
+        }
     };
     (move || match door.get() {
         Some((address, ways)) => sign_in(address, ways, go_on),

@@ -15,7 +15,8 @@ const PAGE: usize = 30;
 
 pub fn history() -> AnyView {
     let (runner, shell) = (expect_context::<Runner>(), expect_context::<Shell>());
-    let (runs, remark, has_more) = (RwSignal::new(Vec::<RunSummary>::new()), RwSignal::new(String::new()), RwSignal::new(false));
+    let (runs, remark, has_more) =
+        (RwSignal::new(Vec::<RunSummary>::new()), RwSignal::new(String::new()), RwSignal::new(false));
     let load = move || {
         has_more.set(false);
         remark.set(t("Loading…").into());
@@ -37,7 +38,8 @@ pub fn history() -> AnyView {
         });
     };
     load();
-    let older = move || view! { <div class="actions start"><button on:click=move |_| load()>{t("Older runs")}</button></div> };
+    let older =
+        move || view! { <div class="actions start"><button on:click=move |_| load()>{t("Older runs")}</button></div> };
     view! {
         <ul class="entries runs" aria-label=t("History")>
             <For each=move || runs.get() key=|run| run.id.clone() children=move |run| entry(runner, run) />

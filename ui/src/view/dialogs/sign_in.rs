@@ -55,7 +55,10 @@ pub fn sign_in(address: String, ways: SignInWays, go_on: impl Fn() + Copy + 'sta
     let fields = move || {
         request_animation_frame(|| dom::focus_first("dialog input").unwrap_or_default());
         match with_password.get() {
-            true => vec![field(t("User"), "text", "username", name), field(t("Password"), "password", "current-password", secret)],
+            true => vec![
+                field(t("User"), "text", "username", name),
+                field(t("Password"), "password", "current-password", secret),
+            ],
             false => vec![field(t("Token"), "password", "off", secret)],
         }
     };

@@ -26,7 +26,10 @@ pub fn RunActions() -> impl IntoView {
 pub fn resumption(runner: Runner) -> Option<AnyView> {
     let run = runner.summary.get()?;
     if let Some(later) = run.resumed_by {
-        return Some(view! { <button on:click=move |_| runner.open(later.clone())>{t("Show the run that resumed it")}</button> }.into_any());
+        return Some(
+            view! { <button on:click=move |_| runner.open(later.clone())>{t("Show the run that resumed it")}</button> }
+                .into_any(),
+        );
     }
     let button = move |doubt, label| view! { <button on:click=move |_| runner.go_on(doubt)>{label}</button> };
     run.can_resume().then(|| match Vec::from_iter(run.in_doubt.iter().map(|title| say(title))).join(", ") {
@@ -44,7 +47,8 @@ pub fn resumption(runner: Runner) -> Option<AnyView> {
 /// The first rows come with the run's events. Once it has ended, the gateway has the rest.
 pub fn result(runner: Runner, first: Table) -> AnyView {
     let (shell, step) = (expect_context::<Shell>(), first.step);
-    let kept = Memo::new(move |_| runner.summary.get()?.results.into_iter().enumerate().find(|(_, it)| it.step == step));
+    let kept =
+        Memo::new(move |_| runner.summary.get()?.results.into_iter().enumerate().find(|(_, it)| it.step == step));
     let start = Table { rows: first.rows.iter().take(PAGE_ROWS as usize).cloned().collect(), ..first };
     let (table, offset, is_busy) = (RwSignal::new(start), RwSignal::new(0), RwSignal::new(false));
     let tools = move |(place, result): (usize, ResultSummary)| {
