@@ -168,8 +168,8 @@ fn run(
     }
     let checked = add_offered(&flow, &mut options, gateway)?;
     ensure_ready(&flow, &checked, &[], json)?;
-    catalog::drift::warn(&checked, gateway)?;
     let job = job_of(&checked, shows_rows)?;
+    catalog::drift::warn(&checked, gateway)?;
     run::run(
         &kept_rows.and_then(|rows| checked.job_with_rows(rows)).unwrap_or(job),
         flow.folder(),

@@ -99,10 +99,10 @@ impl Tables {
         let is_unforeseeable = after_scripts(&plan);
         let (mut uses, mut open) = (Vec::new(), Vec::new());
         for operator in &plan.operators {
-            let (node, is_written) = (&plan.nodes[operator.node], operator.op.target().is_some());
             let Some((storage, table)) = operator.op.storage().and_then(|it| Some((it, it.table.as_ref()?))) else {
                 continue;
             };
+            let (node, is_written) = (&plan.nodes[operator.node], operator.op.target().is_some());
             let is_made_here = !is_written && {
                 let stored = plan.targets().map(|(id, it)| (plan.operators[id].node, &it.storage.table));
                 let created = plan.nodes.iter().enumerate();

@@ -98,7 +98,8 @@ fn a_table_that_the_run_makes_first_is_not_compared() {
 
 /// Whether it can change nothing but its session, and tables of Drover's own over files.
 fn only_looks(job: &Job) -> Result<(), String> {
-    let starts = ["SET ", "EXPLAIN", "ADD ", "CREATE TEMPORARY ", "USE ", "SELECT '' RLIKE concat(if(version()"];
+    let starts =
+        ["SET ", "RESET ", "EXPLAIN", "ADD ", "CREATE TEMPORARY ", "USE ", "SELECT '' RLIKE concat(if(version()"];
     for step in &job.steps {
         for statement in step.action.statements() {
             let text = statement.text.as_str();

@@ -1,6 +1,8 @@
 //! What holds for any input.
 
+use drover_compiler::catalog::{Sampling, Tables, explain};
 use drover_compiler::{Document, Key, Options, Path, Value, check, check_lightly, functions};
+use drover_protocol::Role;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
@@ -143,6 +145,12 @@ fn exercise_on(document: &Document, options: &Options) -> Result<(), TestCaseErr
     );
     let steps = checked.job(true).map(|job| job.steps).unwrap_or_default();
     prop_assert!(steps.iter().enumerate().all(|(index, step)| step.needs.iter().all(|need| *need < index)));
+    let tables = Tables::of(&checked);
+    prop_assert!(tables.drift(&vec![None; tables.names().len()]).iter().all(|drift| !drift.has_fix()));
+    if let Some((node, _)) = document.nodes().last() {
+        let jobs = [explain(document, options, node), Sampling::new(document, options, node, 5, None).map(|it| it.job)];
+        prop_assert!(jobs.iter().flatten().flat_map(|job| &job.steps).all(|step| step.role != Role::Publish));
+    }
     let saved = Document::parse(&document.to_json()).unwrap();
     prop_assert_eq!(saved.to_json(), document.to_json());
     prop_assert_eq!(check(&saved, options).diagnostics.len(), checked.diagnostics.len());

@@ -104,6 +104,10 @@ export interface Job {
   staging?: string;
   /** For you to fill in: the id that `POST /api/files` gave for each `upload`, and for each jar with no scheme. */
   files?: Record<string, string>;
+  /** For you to fill in: how many rows of each result the gateway keeps. */
+  rows?: number;
+  /** The Stores that change what the job reads, so that a run cannot be resumed after them. */
+  rewrites?: string[];
 }
 
 export interface Step {
@@ -169,4 +173,6 @@ export interface Statement {
   upload?: string;
   /** From `line`, counted from 1, up to the next origin, the text came from `node`. */
   origins?: { line: number; node: string }[];
+  /** The Store that alone needs it. A resumed run leaves it out once that is published. */
+  onlyFor?: string;
 }

@@ -99,7 +99,7 @@ test("a job is plain data, with no field that its type lacks", () => {
   const fields: Record<FieldsWithin<Job>, 0> = {
     ...{ version: 0, name: 0, steps: 0, title: 0, node: 0, role: 0, needs: 0, action: 0, kind: 0, connection: 0 },
     ...{ statements: 0, text: 0, purpose: 0, onFailure: 0, expects: 0, key: 0, values: 0, origins: 0, line: 0 },
-    ...{ columns: 0, staged: 0 },
+    ...{ columns: 0, staged: 0, onlyFor: 0, rewrites: 0 },
   };
   const save = { ...ON_FILES.nodes.save, table: "large_sales" };
   const workflows = { hive: { ...ON_FILES, nodes: { ...ON_FILES.nodes, save } }, pig: { ...ON_FILES, engine: "pig" } };

@@ -81,7 +81,7 @@ fn a_table_becomes_a_read_whose_sample_has_its_rows() {
     put(
         &user,
         "orders/dt=1/a",
-        &format!("head\n1 a\\ \"b\\\\ 1.50 7:NaN|8:2.5 x|2024-03-01\\ 10:00:00 bytes\n2 {long}    \n"),
+        &format!("head\n1 a\\ \"b\\\\ 1.50 7:NaN|8:2.5 x|2024-03-01T10:00:00 bytes\n2 {long}    \n"),
     );
     put(&user, "orders/dt=a%2Fb/a", "head\n3\n");
     hive(
