@@ -106,7 +106,7 @@ fn only_looks(job: &Job) -> Result<(), String> {
             let is_harmless = match step.action {
                 Action::Pig { .. } => {
                     text.contains(" = ")
-                        || starts.iter().chain(&["DEFINE ", "REGISTER "]).any(|it| text.starts_with(it))
+                        || starts.iter().chain(&["DEFINE ", "REGISTER ", "%declare "]).any(|it| text.starts_with(it))
                 }
                 _ if text.starts_with("CREATE TEMPORARY TABLE") && text.contains(" AS\n") => {
                     text.ends_with("\nLIMIT 0")

@@ -81,7 +81,7 @@ async fn events_and_rows_outlast_the_gateway() {
 async fn a_gateway_that_drains_takes_no_job_and_lets_its_own_end() {
     let (mut gateway, files) = (Gateway::start(PROGRAM, ["--sandbox", "--lazy", "--drain", "600"]), Files::new());
     let wait = files.write("wait.sh", &format!("until [ -e {} ]; do sleep 0.05; done", files.path("go")));
-    let steps = [pig_script(Role::Stage, &[&format!("sh sh {wait}")])];
+    let steps = [pig_script(Role::Stage, &[&format!("sh /bin/sh {wait}")])];
     let runs = [Run::start(&gateway, steps.clone()).await, Run::start(&gateway, steps).await];
     assert!(Command::new("/bin/sh").args(["-c", &format!("kill {}", gateway.pid())]).status().unwrap().success());
     let (client, late) = (gateway.client(), job([pig_script(Role::Check, &["fs -ls /"])]));
@@ -92,7 +92,8 @@ async fn a_gateway_that_drains_takes_no_job_and_lets_its_own_end() {
     eventually("it has stopped", || gateway.has_exited()).await;
     gateway.restart();
     for run in runs {
-        assert_eq!(gateway.client().run(&run.id).await.unwrap().state, RunState::Succeeded);
+        let kept = gateway.client().run(&run.id).await.unwrap();
+        assert_eq!((kept.state, kept.message), (RunState::Succeeded, None));
     }
 }
 
