@@ -68,7 +68,7 @@ test("an input method keeps its keys while it composes", async ({ editor, page }
 test("renaming a column or a parameter reaches all that names it, as one step", async ({ editor, page }) => {
   await editor.card("sales").click();
   await editor.type(editor.field("nodes.sales.columns[2].name"), "item cost");
-  await expect(editor.script).toContainText("sum(`item cost`)");
+  await editor.scrollTo(editor.script.getByText("sum(`item cost`)"));
   await expect(editor.problems).toHaveCount(0);
   await editor.button("Undo").click();
   expect((await editor.saved()).nodes).toEqual(SHOP.nodes);
@@ -83,7 +83,9 @@ test("renaming a column or a parameter reaches all that names it, as one step", 
 });
 
 test("a column shows where it comes from and goes, and a line of the script its node", async ({ editor, page }) => {
-  await editor.script.getByText("GROUP", { exact: true }).click();
+  const keyword = editor.script.getByText("GROUP", { exact: true });
+  await editor.scrollTo(keyword);
+  await keyword.click();
   await expect(page.getByLabel("Node name")).toHaveValue("totals");
   await page.getByRole("region", { name: "Output columns" }).getByRole("button", { name: "total" }).click();
   const side = (name: string) => page.getByRole("region", { name }).getByRole("button");

@@ -38,7 +38,7 @@ async function english(page: Page): Promise<string[]> {
     ]);
   });
   // A name with a digit, such as `where_1`, is a node's, and what follows ` · ` is a field's path or a date.
-  const words = (text: string) => text.replace(/`[^`]*`| · .*/g, "").match(/\b[A-Za-z]+\b(?!\.java|\.csv)/g) ?? [];
+  const words = (text: string) => text.replace(/`[^`]*`| · .*|\w+\.(java|csv)/g, "").match(/\b[A-Za-z]+\b/g) ?? [];
   return [...new Set(texts.filter((text) => words(text ?? "").some((word) => !KEPT.test(word))))] as string[];
 }
 
@@ -113,6 +113,7 @@ test.describe("in a Chinese browser", () => {
     await expect(page.getByRole("tabpanel", { name: "数据" })).toContainText("用这些数据正式运行同样会失败");
     expect(await english(page)).toEqual([expect.stringMatching(/^：有一行.*该行内容：Run。$/)]);
 
+    await button(page, "新建").click();
     await drop({ "t2.csv": "城市,数量\nRun,1\nSelect,\n" }, canvas);
     await expect(page.getByRole("cell")).toHaveText(["Run", "1", "Select", "NULL"]);
     await page.getByRole("columnheader").getByRole("button").last().click();

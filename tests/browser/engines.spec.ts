@@ -80,5 +80,5 @@ test("a Group and an Explode are filled in by their forms", async ({ editor, ope
   await editor.field("nodes.explode_1.expr").fill("ARRAY(SELECT n FROM lines ORDER BY n LIMIT 1)");
   await editor.field("nodes.explode_1.position").fill("at");
   await expect(editor.card("group_1")).toContainText("Group shop");
-  await expect(editor.script).toContainText("posexplode");
+  await editor.scrollTo(editor.script.getByText("posexplode"));
 });

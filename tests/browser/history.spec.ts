@@ -1,7 +1,7 @@
 // A failed run, found again in a real gateway's history and resumed on real Pig.
 
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { Sandbox } from "./support/sandbox.ts";
+import { PROGRAM, Sandbox } from "./support/sandbox.ts";
 import { expect, test } from "./support/test.ts";
 import { fragment } from "./support/workflows.ts";
 
@@ -53,4 +53,29 @@ test("a failed run is resumed from the history, and its rows are paged and downl
   await expect(editor.button("Next")).toBeDisabled();
   const { name, text } = await editor.download("Download CSV");
   expect([name, text.match(/^'=\d+\r$/gm)?.length]).toEqual(["second.csv", 250]);
+});
+
+test("a store whose Pig dies after it has written is in doubt, and is skipped on request", async ({ editor }, info) => {
+  const [pig, source, target] = [info.outputPath("pig"), info.outputPath("in"), info.outputPath("out")];
+  // Only the publishing step removes Hadoop's marker.
+  const launcher = `#!/bin/sh\n'${PROGRAM}' pig "$@" && ! grep -q 'skipTrash.*_SUCCESS' *.pig`;
+  writeFileSync(pig, launcher, { mode: 0o755 });
+  writeFileSync(source, "one\n");
+  const nodes = {
+    words: { kind: "read", location: source, columns: [{ name: "word", type: "string" }] },
+    save: { kind: "store", inputs: ["words"], location: target, mode: "append" },
+  };
+  const gateway = await Sandbox.start(["--pig", pig, "--pig-exec-type", "local"]);
+  try {
+    await editor.visit(`${gateway.address}&${fragment({ drover: 1, engine: "pig", nodes }).slice(1)}`);
+    await editor.button("Run").click();
+    await expect(editor.runPanel).toContainText("Store save was broken off", PIG);
+    await expect(editor.runPanel).not.toContainText("No store was published");
+    const written = readdirSync(target);
+    await editor.button("The rows are there: skip it").click();
+    await expect(editor.runPanel).toContainText("The run succeeded. Published: save.", PIG);
+    expect([readdirSync(target), written.filter((name) => name.startsWith("part")).length]).toEqual([written, 1]);
+  } finally {
+    await gateway.stop();
+  }
 });

@@ -112,7 +112,9 @@ test("a node's own engine shows on the cards and in the script", async ({ editor
   await editor.field("nodes.some.engine").selectOption("pig");
   await expect(editor.card("some")).toHaveAttribute("data-engine", "Pig");
   await expect(editor.card("a")).toHaveAttribute("data-engine", "Hive");
-  await expect(page.getByRole("tabpanel", { name: "Steps" }).locator('[data-part="Pig"]')).toContainText("Pig");
+  const heading = page.getByRole("tabpanel", { name: "Steps" }).locator('[data-part="Pig"]');
+  await editor.scrollTo(heading);
+  await expect(heading).toContainText("Pig");
   await expect(page.getByText("only a gateway runs these steps")).toBeVisible();
   expect((await editor.download("Download the script")).name).toBe("workflow.txt");
 });

@@ -15,8 +15,8 @@ const ON_PIG = fragment({
   drover: 1,
   engine: "pig",
   nodes: {
-    rows: { kind: "read", path: "/data/in", columns: [{ name: "n", type: "int" }] },
-    save: { kind: "store", inputs: ["rows"], path: "/data/out" },
+    rows: { kind: "read", location: "/data/in", columns: [{ name: "n", type: "int" }] },
+    save: { kind: "store", inputs: ["rows"], location: "/data/out" },
   },
 });
 

@@ -166,7 +166,8 @@ test("a run can be cancelled", async ({ editor }) => {
   await editor.button("Run").click();
   await expect(editor.card("report").getByRole("img", { name: "running" })).toBeVisible({ timeout: 60_000 });
   await editor.button("Cancel run").click();
-  expect(await outcome(editor)).toBe("The run was cancelled. No store was published.");
+  expect(await outcome(editor)).toContain("The run was cancelled.");
+  await expect(editor.runPanel).toContainText("Store report was broken off");
 });
 
 /** What the page says of the selected node's program, once a build has ended. */

@@ -90,6 +90,16 @@ export class Editor {
     await this.page.keyboard.type(value);
   }
 
+  /** Turns the wheel over the script until `target` exists: only the lines near the view do. */
+  async scrollTo(target: Locator) {
+    await this.page.locator(".dock .script").hover();
+    await this.page.mouse.wheel(0, -100_000);
+    await expect(async () => {
+      await this.page.mouse.wheel(0, 100);
+      await expect(target.first()).toBeAttached({ timeout: 300 });
+    }).toPass({ timeout: 15_000, intervals: [0] });
+  }
+
   /** Selects a node by searching for it, which brings it into view. */
   async find(name: string) {
     await this.page.keyboard.press("ControlOrMeta+k");

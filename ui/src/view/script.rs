@@ -138,7 +138,7 @@ pub fn ScriptActions() -> impl IntoView {
         });
     };
     view! {
-        <span class="help">{remark}</span>
+        <span class="help" title=remark>{remark}</span>
         <IconButton icon="copy" label=t("Copy the script") on:click=copy />
         <IconButton
             icon="download"

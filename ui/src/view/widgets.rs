@@ -74,7 +74,8 @@ pub fn afresh<K: Clone + PartialEq + Send + Sync + 'static>(
 ) -> AnyView {
     let key = Memo::new(move |_| key());
     let turn = Memo::new(move |last: Option<&usize>| {
-        key.track();
+        // Tracking alone would leave the key to be computed later, and that would count as a change.
+        key.with(|_| ());
         last.map_or(0, |last| last + 1)
     });
     numbered(Box::new(move || turn.get()..turn.get() + 1), Arc::new(move |_| view(key.get_untracked())))

@@ -32,6 +32,7 @@ pub struct Report<'a> {
     pub sees_start: bool,
     /// By the gateway's clock, since the run may have begun long before this program.
     took: Option<Duration>,
+    is_in_doubt: bool,
     running: BTreeMap<usize, Running>,
     applications: BTreeMap<String, ApplicationState>,
 }
@@ -54,6 +55,7 @@ impl<'a> Report<'a> {
             start,
             sees_start: false,
             took: None,
+            is_in_doubt: false,
             running: BTreeMap::new(),
             applications: BTreeMap::new(),
         }
@@ -110,6 +112,7 @@ impl<'a> Report<'a> {
 
     pub fn learn(&mut self, run: &RunSummary) {
         self.took = run.ended.map(|end| Duration::from_millis(end.saturating_sub(run.submitted)));
+        self.is_in_doubt = !run.in_doubt.is_empty();
     }
 
     pub fn advise(&self, run: &RunSummary) {
@@ -231,7 +234,7 @@ impl<'a> Report<'a> {
         }
         if !published.is_empty() {
             self.say(&format!("Published: {}", published.join(", ")));
-        } else if self.job.steps.iter().any(|step| step.role == Role::Publish) {
+        } else if !self.is_in_doubt && self.job.steps.iter().any(|step| step.role == Role::Publish) {
             self.say("No store was published");
         }
     }

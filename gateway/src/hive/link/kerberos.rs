@@ -20,6 +20,8 @@ const LATEST: Duration = Duration::from_secs(60);
 /// Renewing begins when so little is left. A ticket that lasts ten hours is left alone for nine.
 const RENEWAL_TIME: Duration = Duration::from_secs(3600);
 
+const REMEDY: &str = "run kinit, or give the cluster a keytab";
+
 #[derive(Clone)]
 pub struct Kerberos(Arc<Source>);
 
@@ -83,13 +85,18 @@ impl Kerberos {
             let Source { principal, keytab, cache, turn, .. } = &*source;
             let _turn = lock(turn);
             let credential = Credential::acquire(principal.as_deref(), keytab.as_deref(), cache.as_deref(), mechanism);
-            work(credential.map_err(|error| match keytab {
+            let credential = credential.map_err(|error| match keytab {
                 Some(keytab) => anyhow!(
                     "cannot log in to Kerberos with the keytab {keytab}: {error}; \
                      check that it holds the principal's current key, and that the KDC answers"
                 ),
-                None => anyhow!("the gateway has no Kerberos ticket: {error}; run kinit, or give the cluster a keytab"),
-            })?)
+                None => anyhow!("the gateway has no Kerberos ticket: {error}; {REMEDY}"),
+            })?;
+            // The library hands out expired tickets, and only their use fails.
+            work(credential).map_err(|error| match keytab {
+                None if error.to_string().contains("expired") => anyhow!("{error}; {REMEDY}"),
+                _ => error,
+            })
         });
         task.await?
     }

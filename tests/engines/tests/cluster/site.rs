@@ -61,7 +61,9 @@ pub mod hdfs {
     use super::*;
 
     fn url(path: &Path, operation: &str) -> String {
-        format!("http://127.0.0.1:9870/webhdfs/v1{}?user.name=alice&op={operation}", path.display())
+        // A URL may hold brackets, but Java's may not.
+        let path = path.display().to_string().replace('[', "%5B").replace(']', "%5D");
+        format!("http://127.0.0.1:9870/webhdfs/v1{path}?user.name=alice&op={operation}")
     }
 
     /// To the same path. Hive, which is another user, may write in the folders.

@@ -99,9 +99,10 @@ impl Headline {
 }
 
 /// Which stores a finished run has changed.
-fn publication(run: &Run) -> Option<String> {
+fn publication(run: &Run, is_in_doubt: bool) -> Option<String> {
     run.outcome.as_ref().filter(|_| run.steps.iter().any(|step| step.role == Role::Publish))?;
     Some(match run.published.as_slice() {
+        [] if is_in_doubt => return None,
         [] => t("No store was published.").into(),
         names => tf("Published: {stores}.", &[&names.join(", ")]),
     })
@@ -113,7 +114,10 @@ fn Standing() -> impl IntoView {
     let headline = Memo::new(move |_| {
         Headline::new(&runner.errand.phase.read(), &runner.errand.run.read(), runner.cancelling.get())
     });
-    let published = Memo::new(move |_| publication(&runner.errand.run.read()));
+    let published = Memo::new(move |_| {
+        let is_in_doubt = runner.summary.read().as_ref().is_some_and(|it| !it.in_doubt.is_empty());
+        publication(&runner.errand.run.read(), is_in_doubt)
+    });
     let can_retry = Memo::new(move |_| *runner.errand.phase.read() == Phase::Lost(Fault::Unreachable));
     let retry = move || view! { <button on:click=move |_| runner.follow()>{t("Reconnect")}</button> };
     let detail = |text: String| {
