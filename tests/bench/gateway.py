@@ -146,8 +146,9 @@ def measure(programs: Path, folder: Path) -> list[Table]:
                 times.append(time.perf_counter() - start)
         downloading = gateway.peak_megabytes()
 
-    rows = ours.read_bytes().splitlines()[1:]
-    assert len(rows) == ROWS and rows == theirs.read_bytes().splitlines()[-ROWS:], "the two downloads differ"
+    # Hive reads the parts of a large file in any order.
+    rows, peer_rows = (sorted(file.read_bytes().splitlines()[1:]) for file in (ours, theirs))
+    assert len(rows) == ROWS and rows == peer_rows, "the two downloads differ"
     shorter, longer = map(statistics.median, seconds)
     small = f"under {MOST_MEGABYTES} MB"
     load = f"{JOBS} jobs queued, {LISTENERS:,} listeners"

@@ -26,6 +26,10 @@ use backfill::{Backfill, Range};
 use flow::Flow;
 use output::{FAULT, Outcome, WRONG_CALL, fail, harmless, print, print_json};
 
+/// Checking and importing make many small values, and the system's allocator slows down as they add up.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check { flows, binding, json } => each(&flows, |flow| check_one(flow, &binding, json.on)),

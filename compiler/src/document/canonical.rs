@@ -1,54 +1,70 @@
 //! The canonical file: fields in the order of their specs, names sorted, and a column a line.
 
+use std::borrow::Cow;
+
+use serde::Serialize;
+
 use super::Value;
 use crate::spec::{self, Field, Shape};
 
 pub fn print(root: &Value) -> String {
-    let mut out = String::new();
+    let mut out = Vec::new();
     write(&mut out, root, Shape::Record(spec::WORKFLOW), 0);
-    out.push('\n');
-    out
+    out.push(b'\n');
+    String::from_utf8(out).expect("JSON is UTF-8")
 }
 
-type Member<'a> = (Option<&'a str>, &'a Value, Shape);
+struct Member<'a> {
+    /// Its place in the list, or its field's in the spec. Those with none come last.
+    rank: usize,
+    key: Option<&'a str>,
+    value: &'a Value,
+    shape: Shape,
+}
 
-fn write(out: &mut String, value: &Value, shape: Shape, depth: usize) {
-    if let Some(text) = long_text(value, shape) {
-        let lines = Value::list(text.split('\n').map(Value::from));
-        return match lines.items() {
-            [line] => write(out, line, Shape::Any, depth),
-            _ => write(out, &lines, Shape::List(&Shape::Prose), depth),
-        };
+fn write(out: &mut Vec<u8>, value: &Value, shape: Shape, depth: usize) {
+    match long_text(value, shape) {
+        Some(text) if text.contains('\n') => {
+            let lines = Value::list(text.split('\n').map(Value::from));
+            return write(out, &lines, Shape::List(&Shape::Prose), depth);
+        }
+        Some(text) => return write_plain(out, &*text),
+        None => {}
     }
     let [open, close] = match value {
-        Value::List(_) => ['[', ']'],
-        Value::Object(_) => ['{', '}'],
-        _ => return out.push_str(&serde_json::to_string(value).unwrap_or_default()),
+        Value::List(_) => *b"[]",
+        Value::Object(_) => *b"{}",
+        _ => return write_plain(out, value),
     };
-    let members = members(value, shape);
+    let mut members = Vec::from_iter(members(value, shape));
+    members.sort_unstable_by_key(|member| (member.rank, member.key));
     let tall = is_tall(value, shape);
-    let gap = |out: &mut String, depth: usize| match tall {
-        true => out.extend(std::iter::once("\n").chain(std::iter::repeat_n("  ", depth))),
-        false if open == '{' && !members.is_empty() => out.push(' '),
+    let gap = |out: &mut Vec<u8>, depth: usize| match tall {
+        true => out.extend(std::iter::once(b'\n').chain(std::iter::repeat_n(b' ', 2 * depth))),
+        false if open == b'{' && !members.is_empty() => out.push(b' '),
         false => {}
     };
     out.push(open);
-    for (index, &(key, member, shape)) in members.iter().enumerate() {
+    for (index, member) in members.iter().enumerate() {
         if index > 0 {
-            out.push_str(if tall || open == '{' { "," } else { ", " });
+            out.extend(if tall || open == b'{' { "," } else { ", " }.as_bytes());
         }
         gap(out, depth + 1);
-        if let Some(key) = key {
-            write(out, &key.into(), Shape::Any, depth);
-            out.push_str(": ");
+        if let Some(key) = member.key {
+            write_plain(out, key);
+            out.extend(b": ");
         }
-        write(out, member, shape, depth + 1);
+        write(out, member.value, member.shape, depth + 1);
     }
     gap(out, depth);
     out.push(close);
 }
 
-fn long_text(value: &Value, shape: Shape) -> Option<std::borrow::Cow<'_, str>> {
+fn write_plain(out: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    serde_json::to_writer(out, value).expect("memory takes any text or number");
+}
+
+fn long_text(value: &Value, shape: Shape) -> Option<Cow<'_, str>> {
     matches!((shape, value), (Shape::Expression | Shape::Prose | Shape::Code, Value::Text(_) | Value::List(_)))
         .then(|| value.text())?
 }
@@ -58,14 +74,13 @@ fn is_tall(value: &Value, shape: Shape) -> bool {
     if let Some(text) = long_text(value, shape) {
         return text.contains('\n');
     }
-    let members = members(value, shape);
     let one_a_line =
         matches!(shape, Shape::Node | Shape::Map(_) | Shape::Sources | Shape::List(Shape::Record(_) | Shape::Prose));
     let is_file = matches!(shape, Shape::Record([Field { name: "$schema", .. }, ..]));
-    members.iter().any(|&(_, member, shape)| one_a_line || is_file || is_tall(member, shape))
+    members(value, shape).any(|member| one_a_line || is_file || is_tall(member.value, member.shape))
 }
 
-fn members(value: &Value, shape: Shape) -> Vec<Member<'_>> {
+fn members(value: &Value, shape: Shape) -> impl Iterator<Item = Member<'_>> {
     let fields: Vec<&Field> = match shape {
         Shape::Record(fields) => fields.iter().collect(),
         Shape::Node => spec::fields_of(value).collect(),
@@ -76,12 +91,9 @@ fn members(value: &Value, shape: Shape) -> Vec<Member<'_>> {
         Shape::Sources => Shape::Code,
         _ => Shape::Any,
     };
-    let rank = |key: &str| fields.iter().position(|field| field.name == key);
-    let entries = value
-        .entries()
-        .iter()
-        .map(|(key, member)| (Some(key.as_str()), member, rank(key).map_or(inner, |rank| fields[rank].shape)));
-    let mut members: Vec<Member> = value.items().iter().map(|item| (None, item, inner)).chain(entries).collect();
-    members.sort_by_key(|(key, ..)| key.and_then(rank).unwrap_or(usize::MAX));
-    members
+    let items = value.items().iter().zip(0..).map(move |(value, rank)| Member { rank, key: None, value, shape: inner });
+    items.chain(value.entries().iter().map(move |(key, value)| {
+        let rank = fields.iter().position(|field| field.name == key).unwrap_or(usize::MAX);
+        Member { rank, key: Some(key), value, shape: fields.get(rank).map_or(inner, |field| field.shape) }
+    }))
 }

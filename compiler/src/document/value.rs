@@ -32,6 +32,15 @@ impl PartialEq for Entries {
 }
 
 impl Entries {
+    fn sorted(mut entries: EcoVec<(EcoString, Value)>) -> Self {
+        entries.make_mut().sort_by(|a, b| a.0.cmp(&b.0));
+        Self(entries)
+    }
+
+    fn repeated_key(&self) -> Option<&str> {
+        self.0.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0.as_str())
+    }
+
     fn search(&self, key: &str) -> Result<usize, usize> {
         self.0.binary_search_by(|(other, _)| other.as_str().cmp(key))
     }
@@ -40,10 +49,12 @@ impl Entries {
 impl Value {
     /// Of entries with the same key, the last one stays.
     pub fn object<K: Into<EcoString>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
-        let mut sorted = std::collections::BTreeMap::new();
-        // `collect` would bring the code of a sort along for each caller.
-        sorted.extend(entries.into_iter().map(|(key, value)| (key.into(), value)));
-        Self::Object(Entries(sorted.into_iter().collect()))
+        let mut entries = Entries::sorted(entries.into_iter().map(|(key, value)| (key.into(), value)).collect());
+        if entries.repeated_key().is_some() {
+            let namesakes = entries.0.chunk_by(|a, b| a.0 == b.0);
+            entries.0 = namesakes.filter_map(|same| same.last().cloned()).collect();
+        }
+        Self::Object(entries)
     }
 
     pub fn list(items: impl IntoIterator<Item = Value>) -> Self {
@@ -261,11 +272,11 @@ impl<'de> Visitor<'de> for ValueVisitor {
         while let Some(entry) = source.next_entry()? {
             entries.push(entry);
         }
-        entries.make_mut().sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let entries = Entries::sorted(entries);
         // Keeping either of two entries would lose the other without a word.
-        match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            Some(pair) => Err(de::Error::custom(format_args!("{:?} appears twice in the object that ends", pair[0].0))),
-            None => Ok(Value::Object(Entries(entries))),
+        match entries.repeated_key() {
+            Some(key) => Err(de::Error::custom(format_args!("{key:?} appears twice in the object that ends"))),
+            None => Ok(Value::Object(entries)),
         }
     }
 }

@@ -9,6 +9,10 @@ use anyhow::{Context, Result, bail};
 use drover_compiler::{Document, Options, check};
 use drover_import::{File, Language, Level, Request};
 
+/// That of the `drover` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn compile(file: File) -> Result<String> {
     let checked = check(&Document::parse(file.text)?, &Options::default());
     Ok(checked.script().with_context(|| checked.diagnostics[0].message())?.text)
