@@ -28,6 +28,7 @@ mod mixed;
 mod pig;
 pub mod plan;
 mod publishing;
+pub mod sorting;
 pub mod spec;
 pub mod syntax;
 mod text;

@@ -1,7 +1,7 @@
 //! Where each node stands: at its place in `layout`, or else in a column by its depth.
 
 use drover_compiler::components::ports_of;
-use drover_compiler::{Document, Path, Value};
+use drover_compiler::{Document, Path, Value, sorting};
 use ecow::{EcoString, EcoVec, eco_format};
 
 use super::geometry::{Point, Rect};
@@ -173,7 +173,7 @@ fn upstream_first(feeders: &[Vec<usize>], branches: &[EcoVec<usize>]) -> Vec<usi
     let mut feeds = vec![false; feeders.len()];
     feeders.iter().flatten().for_each(|&feeder| feeds[feeder] = true);
     let mut last_nodes: Vec<_> = (0..feeders.len()).filter(|&index| !feeds[index]).collect();
-    last_nodes.sort_by_key(|&index| &branches[index]);
+    sorting::sort_by_key(&mut last_nodes, |&index| &branches[index]);
     let mut seen = vec![false; feeders.len()];
     let mut order = Vec::new();
     // A cycle may have no last node, so every node gets its turn after those.
@@ -198,7 +198,7 @@ fn columns(feeders: &[Vec<usize>], order: &[usize]) -> Vec<usize> {
         columns[index] = feeders[index].iter().map(|&feeder| columns[feeder] + 1).max().unwrap_or(0);
     }
     let mut by_column = order.to_vec();
-    by_column.sort_by_key(|&index| columns[index]);
+    sorting::sort_by_key(&mut by_column, |&index| columns[index]);
     for &index in by_column.iter().rev() {
         for &source in feeders[index].iter().filter(|&&feeder| feeders[feeder].is_empty()) {
             columns[source] = columns[index] - 1;

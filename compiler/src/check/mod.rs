@@ -36,6 +36,7 @@ use crate::plan::usage::Usage;
 use crate::plan::{
     Engine, HiveVersion, Inputs, NodeId, NodeInfo, Op, Operator, OperatorId, Origin, Plan, Schema, pruning,
 };
+use crate::sorting;
 use crate::spec::{self, Shape};
 use crate::{Diagnostic, Document, Options, components, limits};
 use graph::Graph;
@@ -47,7 +48,7 @@ type Guesses = Vec<(NodeId, EcoString)>;
 pub fn check(document: &Document, options: &Options) -> (Plan, Vec<Diagnostic>) {
     let mut checker = Checker::run(document, options, None);
     if !checker.guesses.is_empty() {
-        checker.guesses.sort_unstable_by_key(|(read, _)| *read);
+        sorting::sort_by_key(&mut checker.guesses, |(read, _)| *read);
         checker = Checker::run(document, options, Some(checker.guesses));
     }
     let Checker { mut plan, report, parameters, query_parts, .. } = checker;

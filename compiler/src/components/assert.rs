@@ -51,7 +51,8 @@ fn lower(node: &mut Node) -> Relation {
 
 /// What the condition reads of a row, and the first column, which often tells the row from others.
 fn example(input: &Relation, condition: &Expr) -> Expr {
-    let mut shown = BTreeSet::from_iter((input.width > 0).then_some(0));
+    let mut shown = BTreeSet::new();
+    shown.extend((input.width > 0).then_some(0));
     condition.for_each_column(&mut |column| _ = shown.insert(column));
     shown.retain(|&column| input.schema[column].data_type.fits(Family::SCALAR.without(Family::BINARY)));
     let part = |(index, column): (usize, usize)| {

@@ -71,8 +71,8 @@ pub fn invocation(
     let plan = node.plan();
     let is_for_all = |set: usize, key: &str| plan.nodes[set].engine.is_none() && !key.starts_with("hive.");
     let shared = plan.session.settings.iter().filter(|(set, key, _)| is_for_all(*set, key));
-    let mut settings: std::collections::BTreeMap<_, _> =
-        shared.map(|(_, key, value)| (key.into(), value.into())).collect();
+    let mut settings = std::collections::BTreeMap::new();
+    settings.extend(shared.map(|(_, key, value)| (key.into(), value.into())));
     for (key, place) in node.field("settings").entries() {
         if !is_setting_name(key.trim()) {
             node.report().add(place, Problem::bad_setting_name(key));

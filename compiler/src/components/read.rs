@@ -6,6 +6,7 @@ use crate::diagnostic::{Edit, Problem};
 use crate::plan::parsing::{DatePattern, NumberMarks, Parsing, REJECT_COLUMNS, needs_reader};
 use crate::plan::rewriter::distinctly_named;
 use crate::plan::{Engine, FileKind, Format, HiveVersion, Op, Schema, Source, Storage, Target};
+use crate::sorting;
 use crate::spec::{Field, Shape};
 use crate::syntax::{folded, quote_name};
 use crate::types::{Family, Type};
@@ -217,7 +218,7 @@ fn infer_columns(node: &mut Node, storage: &mut Storage) -> Rest {
         return Rest::None;
     }
     let mut names: Vec<_> = node.guessed_columns().map(|name| folded(name).as_ref().into()).collect();
-    names.sort_unstable();
+    sorting::sort_by(&mut names, Ord::cmp);
     names.dedup();
     let guessed = names.into_iter().map(|name| Column { name, data_type: Type::Unknown });
     storage.schema = guessed.chain(storage.schema.iter().cloned()).collect();

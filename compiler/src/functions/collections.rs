@@ -71,6 +71,6 @@ fn named_struct(operands: &[Expr]) -> Option<Type> {
         Some((name.to_lowercase().into(), pair.get(1)?.data_type.clone()))
     };
     let fields: Vec<(EcoString, Type)> = operands.chunks(2).map(field).collect::<Option<_>>()?;
-    let names: BTreeSet<_> = fields.iter().map(|(name, _)| name.clone()).collect();
-    (names.len() == fields.len()).then(|| Type::record(fields))
+    let mut names = BTreeSet::new();
+    fields.iter().all(|(name, _)| names.insert(name.clone())).then(|| Type::record(fields))
 }

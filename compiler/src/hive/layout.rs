@@ -6,6 +6,7 @@ use super::Hive;
 use super::{hazards, older, staging};
 use crate::plan::usage::Usage;
 use crate::plan::{Expr, Kind, NodeId, Op, OperatorId, Plan, pruning};
+use crate::sorting;
 
 pub struct Layout<'a> {
     pub plan: &'a Plan,
@@ -181,7 +182,7 @@ impl<'a> Layout<'a> {
             passed_on.extend(self.usage.columns(id).filter_map(computed));
         }
         let address = |expr: &&Expr| std::ptr::from_ref(*expr);
-        nested.sort_unstable_by_key(address);
+        sorting::sort_by_key(&mut nested, address);
         let is_repeated = nested.windows(2).any(|pair| address(&pair[0]) == address(&pair[1]))
             || passed_on.iter().any(|expr| nested.binary_search_by_key(&address(expr), address).is_ok());
         // Hive types a constant by its value, and would take one in GROUP BY for a position.

@@ -1,6 +1,6 @@
 //! Copied nodes travel as a workflow file of their own, so any tab or text editor can take or give them.
 
-use drover_compiler::{Document, Path, Value};
+use drover_compiler::{Document, Path, Value, sorting};
 use ecow::{EcoString, eco_format};
 
 use super::command::Command;
@@ -104,7 +104,7 @@ fn unplug_missing(part: &mut Document, document: &Document) {
 fn clearance(document: &Document, part: &Document) -> Point {
     let Some(whole) = placement::bounds(part).into_iter().reduce(Rect::union) else { return Point::default() };
     let mut cards = placement::bounds(document);
-    cards.sort_by(|a, b| a.min.y.total_cmp(&b.min.y));
+    sorting::sort_by(&mut cards, |a, b| a.min.y.total_cmp(&b.min.y));
     let gap = PITCH.y - placement::PLAIN_CARD.y;
     let clear = |shift: Point, card: &Rect| match card.overlaps(Rect::new(whole.min + shift, whole.size())) {
         true => Point::new(0.0, card.max.y + gap - whole.min.y),

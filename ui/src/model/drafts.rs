@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use drover_compiler::sorting;
+
 const FILE_KEY: &str = "drover.draft.1.";
 const TIME_KEY: &str = "drover.draft-time.1.";
 
@@ -33,7 +35,7 @@ pub fn load(store: &impl Store, id: &str) -> Option<Draft> {
 /// The newest comes first.
 pub fn list(store: &impl Store) -> Vec<Draft> {
     let mut drafts: Vec<_> = store.keys().iter().filter_map(|key| load(store, key.strip_prefix(FILE_KEY)?)).collect();
-    drafts.sort_by_key(|draft| Reverse(draft.saved_at));
+    sorting::sort_by_key(&mut drafts, |draft| Reverse(draft.saved_at));
     drafts
 }
 

@@ -2,6 +2,7 @@
 
 use drover_compiler::Document;
 use drover_compiler::components::Component;
+use drover_compiler::sorting;
 use ecow::EcoString;
 
 use super::command::Command;
@@ -48,7 +49,7 @@ pub fn add(document: &Document, name: &EcoString, component: &Component, site: S
 /// The selected nodes feed the new one from the top down, as many as it takes. If none can, it stands below them.
 fn beside(document: &Document, component: &Component, selection: &Selection) -> Option<(Point, Vec<Outlet>)> {
     let mut selected = placement::of(document, &selection.names());
-    selected.sort_by(|(_, a), (_, b)| a.y.total_cmp(&b.y));
+    sorting::sort_by(&mut selected, |(_, a), (_, b)| a.y.total_cmp(&b.y));
     let feeders = selected.iter().filter_map(|(name, at)| Some((*at, graph::free_outlet(document, name)?)));
     let (places, outlets): (Vec<_>, Vec<_>) = feeders.take(*component.inputs.end()).unzip();
     let wanted = match places.iter().map(|at| at.x).reduce(f64::max) {

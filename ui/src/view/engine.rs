@@ -1,5 +1,6 @@
 //! The switch between the engines, and what Pig would refuse.
 
+use drover_compiler::sorting;
 use ecow::EcoString;
 use leptos::prelude::*;
 
@@ -45,7 +46,7 @@ fn RefusalCount() -> impl IntoView {
     let editor = expect_context::<Editor>();
     let nodes = Memo::new(move |_| {
         let mut nodes: Vec<EcoString> = editor.refusals.read().iter().filter_map(|found| found.node.clone()).collect();
-        nodes.sort();
+        sorting::sort_by(&mut nodes, Ord::cmp);
         nodes.dedup();
         nodes
     });

@@ -1,6 +1,7 @@
 //! The pane at the right: the form of whatever is selected.
 
 use drover_compiler::Value;
+use drover_compiler::sorting;
 use drover_compiler::spec::{self, Field, component_of};
 use ecow::EcoString;
 use leptos::prelude::*;
@@ -58,7 +59,7 @@ fn node_fields(node: &Value) -> Vec<&'static Field> {
         "engine" => !scene::has_program(node) || !node.get("engine").is_null(),
         _ => true,
     });
-    fields.sort_by_key(|field| spec::NODE[2..].iter().any(|common| common.name == field.name));
+    sorting::sort_by_key(&mut fields, |field| spec::NODE[2..].iter().any(|common| common.name == field.name));
     fields
 }
 
