@@ -106,7 +106,8 @@ def main() -> None:
 
 def record(part: str, figures: str) -> None:
     place = re.compile(rf"(?<=<!-- {part} figures -->\n).*?(?=<!-- end of figures -->)", re.DOTALL)
-    PAGE.write_text(place.sub(lambda _: f"\n{figures}\n\n", PAGE.read_text()))
+    # After an empty block, a second match would run on to the end of the next one.
+    PAGE.write_text(place.sub(lambda _: f"\n{figures}\n\n", PAGE.read_text(), count=1))
 
 
 if __name__ == "__main__":
