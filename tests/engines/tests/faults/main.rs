@@ -139,10 +139,11 @@ async fn trial(rig: &mut Rig, fault: Fault, (stage, time): Stage, random: &mut R
     let mut runs = vec![end(&rig.gateway.client(), &id, meanwhile).await];
     rig.mend().await;
     // A listener that had heard more than the dead gateway stored must still learn the end.
-    if fault == Fault::KillGateway {
+    let has_ended = |heard: &[Event]| matches!(heard.last(), Some(Event::Finished { .. }));
+    if fault == Fault::KillGateway && !has_ended(&heard) {
         (events, heard) = (rig.client().events_from(&id, heard.len()), Vec::new());
     }
-    while !matches!(heard.last(), Some(Event::Finished { .. })) {
+    while !has_ended(&heard) {
         heard.push(timeout(PATIENCE, events.next()).await.unwrap().unwrap());
     }
     assert!(matches!(heard.last(), Some(Event::Finished { published, .. }) if *published == runs[0].published));

@@ -72,7 +72,9 @@ impl Rig {
             Fault::KillEngine => {
                 let engines = children(self.server.unwrap_or(&self.gateway).pid());
                 assert!(!engines.is_empty(), "no engine runs");
-                engines.into_iter().for_each(|pid| signal("KILL", pid));
+                engines.iter().for_each(|&pid| signal("KILL", pid));
+                // A JVM takes a moment to die, in which the next job would meet this fault instead of its own.
+                eventually("the engines are dead", || engines.iter().all(is_dead)).await;
                 let stale = self.server.iter().flat_map(|server| fs::read_dir(sessions(server))).flatten().flatten();
                 stale.for_each(|session| _ = fs::remove_dir_all(session.path()));
             }
@@ -131,6 +133,11 @@ impl Rig {
 /// Each session of Hive's has a folder here, until its last statement has stopped.
 fn sessions(server: &Gateway) -> PathBuf {
     server.home().path().join("hive/tmp/operations")
+}
+
+fn is_dead(pid: &u32) -> bool {
+    fs::read_to_string(format!("/proc/{pid}/status"))
+        .map_or(true, |status| status.contains("(zombie)") && status.contains("Threads:\t1\n"))
 }
 
 fn port(gateway: &Gateway) -> u16 {
