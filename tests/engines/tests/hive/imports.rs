@@ -40,7 +40,14 @@ fn an_imported_script_gives_the_same_rows() {
             }
             rows
         };
-        let expected = settled(as_written(&script));
+        let expected = settled(if script.contains("${") {
+            // The gateway never lets Hive fill in variables, so beeline runs all but the query on the last line.
+            let (writes, query) = script.trim_end().rsplit_once('\n').unwrap();
+            assert!(flow.passes_as_script(writes), "{title}");
+            as_written(&(opening.clone() + query))
+        } else {
+            as_written(&script)
+        });
         assert!(!expected.is_empty(), "{title}");
         for (tables, _) in [TABLES, ""].into_iter().zip(number..).filter(|(_, turn)| is_thorough() || turn % 2 == 0) {
             let rows = settled(as_imported(&script, tables));
