@@ -1,10 +1,8 @@
-import java.lang.reflect.Method;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import org.apache.hadoop.hive.conf.HiveConf;
-import org.apache.hive.common.util.HiveVersionInfo;
 import org.apache.hive.service.Service;
 import org.apache.hive.service.cli.thrift.ThriftCLIService;
 import org.apache.hive.service.server.HiveServer2;
@@ -45,13 +43,6 @@ public class Servers {
     HiveServer2 server = new HiveServer2();
     server.init(conf);
     server.start();
-    // This version does it in main().
-    if (registers && HiveVersionInfo.getVersion().startsWith("2.")) {
-      Method register =
-          HiveServer2.class.getDeclaredMethod("addServerInstanceToZooKeeper", HiveConf.class);
-      register.setAccessible(true);
-      register.invoke(server, conf);
-    }
     while (!listens(port)) {
       Thread.sleep(20);
     }

@@ -48,7 +48,8 @@ make_realm() {
 # serve NAME SETTING...
 serve() {
   local folder=$work/$1 name
-  mkdir -p "$folder/conf" && mkdir -m 777 "$folder/scratch" && cd "$folder"
+  # Hive 2.3 refuses one of two sessions that both make the folder for resources.
+  mkdir -p "$folder"/{conf,resources} && mkdir -m 777 "$folder/scratch" && cd "$folder"
   for name in core hive tez; do
     echo '<configuration>' >"conf/$name-site.xml"
     { sed "/=drover[.]/d; s/@PORT/0/; s#@FOLDER\|@WORK#$folder#" "$base" && sed "s|@WORK|$work|" "$here/hive.properties" && printf '%s\n' "${@:2}"; } |
