@@ -52,6 +52,7 @@ fn chain(mapper: &str) -> Flow {
 #[tokio::test]
 #[ignore = "./x test cluster"]
 async fn rows_pass_from_hive_through_java_pig_and_a_jar_to_hive() {
+    let _turn = crate::site::DEFAULT_STAGING.lock().await;
     let flow = chain(&"context.write(line, NullWritable.get());".repeat(2));
     let (gateway, staging) = (gateway(&[]), Path::new("/tmp/drover-alice"));
     let mut run = Run::start(&gateway, &flow).await;

@@ -45,6 +45,7 @@ async fn assert_carol_is_refused(mut gateway: Gateway, flow: &Flow) {
 #[tokio::test]
 #[ignore = "./x test cluster"]
 async fn pig_and_a_jar_run_as_their_user() {
+    let _turn = crate::site::DEFAULT_STAGING.lock().await;
     let (flow, users) = (chain(), NamedTempFile::new().unwrap());
     let gateway = shared_gateway(&users);
     let run = Run::start(&gateway, &flow).await.finish().await;

@@ -15,6 +15,9 @@ use serde_json::Value;
 /// For any one thing to happen, on a machine that is loaded.
 pub const PATIENCE: Duration = Duration::from_secs(600);
 
+/// Held while a job stages in the default folder, where another test would take its folder for its own.
+pub static DEFAULT_STAGING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 pub fn program() -> std::path::PathBuf {
     env::current_exe().unwrap().ancestors().nth(2).unwrap().join("drover-gateway")
 }
